@@ -1,0 +1,67 @@
+// Package blob keeps large things as files named by their hash. Each chat has
+// a directory of its own, so a blob is reachable only through its chat's owner
+// and goes when the chat does.
+package blob
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// A Dir holds one chat's blobs. It is made on first use.
+type Dir string
+
+// Name returns the name under which data is stored.
+func Name(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
+
+// Put stores data and returns its name, which is safe to record: the blob is on disk.
+func (d Dir) Put(data []byte) (string, error) {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(string(d), "partial-")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		name := Name(data)
+		if err = os.Rename(file.Name(), filepath.Join(string(d), name)); err == nil {
+			return name, d.sync()
+		}
+	}
+	return "", errors.Join(err, os.Remove(file.Name()))
+}
+
+// sync makes the blob's name durable, and those of the directories that may be as new.
+func (d Dir) sync() error {
+	if runtime.GOOS == "windows" {
+		return nil // a directory can't be synced there
+	}
+	for path, depth := string(d), 0; depth < 3; path, depth = filepath.Dir(path), depth+1 {
+		dir, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Open opens a blob. Any name but a stored one is [fs.ErrNotExist].
+func (d Dir) Open(name string) (*os.File, error) {
+	if _, err := hex.DecodeString(name); err != nil || name == "" {
+		return nil, fs.ErrNotExist
+	}
+	return os.Open(filepath.Join(string(d), name))
+}

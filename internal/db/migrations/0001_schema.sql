@@ -1,0 +1,81 @@
+-- Written once for SQLite and PostgreSQL. Times are Unix milliseconds.
+-- +goose Up
+
+-- The source of truth. Chats and listings are computed from it.
+CREATE TABLE events (
+    chat  TEXT   NOT NULL,
+    seq   BIGINT NOT NULL,
+    owner TEXT   NOT NULL,
+    at    BIGINT NOT NULL,
+    type  TEXT   NOT NULL,
+    body  TEXT   NOT NULL,
+    PRIMARY KEY (chat, seq)
+);
+
+CREATE TABLE chats (
+    id      TEXT   PRIMARY KEY,
+    owner   TEXT   NOT NULL,
+    title   TEXT   NOT NULL,
+    status  TEXT   NOT NULL,
+    created BIGINT NOT NULL,
+    updated BIGINT NOT NULL
+);
+CREATE INDEX chats_by_owner ON chats (owner, updated, id);
+CREATE INDEX chats_running ON chats (updated) WHERE status = 'running';
+
+-- What is listed across chats: waiting cards, grants and connected folders.
+CREATE TABLE listings (
+    chat  TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
+    list  TEXT   NOT NULL,
+    id    TEXT   NOT NULL,
+    owner TEXT   NOT NULL,
+    at    BIGINT NOT NULL,
+    rank  BIGINT NOT NULL,
+    body  TEXT   NOT NULL,
+    PRIMARY KEY (chat, list, id)
+);
+CREATE INDEX listings_by_owner ON listings (owner, list, at);
+
+-- A reply in progress, in the pieces in which it arrived.
+CREATE TABLE drafts (
+    chat      TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
+    prompt    BIGINT NOT NULL,
+    piece     BIGINT NOT NULL,
+    owner     TEXT   NOT NULL,
+    text      BYTEA  NOT NULL,
+    reasoning BYTEA  NOT NULL,
+    PRIMARY KEY (chat, prompt, piece)
+);
+
+CREATE TABLE settings (
+    owner TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (owner, name)
+);
+
+-- One row: which key seals this database's secrets, and where it is kept.
+CREATE TABLE sealing_key (
+    id          BIGINT PRIMARY KEY CHECK (id = 1),
+    fingerprint TEXT   NOT NULL,
+    store       TEXT   NOT NULL
+);
+
+CREATE TABLE providers (
+    owner      TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    base_url   TEXT NOT NULL,
+    sealed_key BYTEA,
+    PRIMARY KEY (owner, name)
+);
+
+CREATE TABLE mcp_servers (
+    owner   TEXT   NOT NULL,
+    name    TEXT   NOT NULL,
+    created BIGINT NOT NULL,
+    config  TEXT   NOT NULL,
+    health  TEXT   NOT NULL,
+    problem TEXT   NOT NULL,
+    tools   TEXT   NOT NULL,
+    PRIMARY KEY (owner, name)
+);

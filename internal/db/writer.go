@@ -1,0 +1,172 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+)
+
+// pollInterval is how soon another process's commit is noticed.
+const pollInterval = 100 * time.Millisecond
+
+// A writer is this process's one writing connection to SQLite. Transactions
+// that arrive during a commit share the next one, and so its sync.
+type writer struct {
+	path  string
+	pool  *sql.DB
+	conn  *sql.Conn
+	stmts statements
+	tx    Tx
+
+	turn   chan struct{} // holds a token while the connection is in use
+	synced bool          // the connection's setting; guarded by turn
+
+	mu      sync.Mutex
+	waiting []*write
+}
+
+type write struct {
+	fn     func(*Tx) error
+	synced bool
+	err    error
+	done   chan struct{}
+}
+
+func newWriter(path string, pool *sql.DB, conn *sql.Conn) *writer {
+	w := &writer{path: path, pool: pool, conn: conn, turn: make(chan struct{}, 1), synced: true}
+	w.stmts.prepare = conn.PrepareContext
+	w.tx.conn = &w.stmts
+	return w
+}
+
+func (w *writer) write(ctx context.Context, synced bool, fn func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	mine := &write{fn: fn, synced: synced, done: make(chan struct{})}
+	w.mu.Lock()
+	w.waiting = append(w.waiting, mine)
+	w.mu.Unlock()
+
+	select {
+	case <-mine.done:
+	case w.turn <- struct{}{}:
+		w.mu.Lock()
+		batch := w.waiting
+		w.waiting = nil
+		w.mu.Unlock()
+		if len(batch) > 0 {
+			err := w.commit(context.WithoutCancel(ctx), batch)
+			for _, each := range batch {
+				if err != nil {
+					each.err = err
+				}
+				close(each.done)
+			}
+		}
+		<-w.turn
+	}
+	return explain(w.path, mine.err)
+}
+
+// commit runs a batch in one transaction. A write that fails is undone alone;
+// an error from commit undoes them all.
+func (w *writer) commit(ctx context.Context, batch []*write) (err error) {
+	if err := w.setSynced(ctx, slices.ContainsFunc(batch, func(each *write) bool { return each.synced })); err != nil {
+		return err
+	}
+	if err := w.exec(ctx, "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = w.exec(ctx, "ROLLBACK") // It fails only if SQLite has rolled back already.
+		}
+	}()
+	if len(batch) == 1 {
+		err = w.call(batch[0])
+	} else {
+		for i := 0; i < len(batch) && err == nil; i++ {
+			err = w.callAlone(ctx, batch[i])
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return w.exec(ctx, "COMMIT")
+}
+
+func (w *writer) callAlone(ctx context.Context, each *write) error {
+	if err := w.exec(ctx, "SAVEPOINT one"); err != nil {
+		return err
+	}
+	if each.err = w.call(each); each.err != nil && w.exec(ctx, "ROLLBACK TO one") != nil {
+		return each.err // It took the whole transaction with it, as a full disk does.
+	}
+	return w.exec(ctx, "RELEASE one")
+}
+
+// call keeps a panic from leaving the connection taken for ever.
+func (w *writer) call(each *write) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic in a transaction: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return each.fn(&w.tx)
+}
+
+func (w *writer) setSynced(ctx context.Context, synced bool) error {
+	if synced == w.synced {
+		return nil
+	}
+	pragma := "PRAGMA synchronous = NORMAL"
+	if synced {
+		pragma = "PRAGMA synchronous = FULL"
+	}
+	// Not through the statement cache: this pragma acts when it is prepared.
+	if _, err := w.conn.ExecContext(ctx, pragma); err != nil {
+		return err
+	}
+	w.synced = synced
+	return nil
+}
+
+func (w *writer) exec(ctx context.Context, statement string) error {
+	_, err := w.stmts.ExecContext(ctx, statement)
+	return err
+}
+
+// watch relies on data_version, which a connection's own commits leave alone.
+func (w *writer) watch(ctx context.Context, changed func()) error {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for last := int64(-1); ; {
+		w.turn <- struct{}{}
+		version, err := One(ctx, &w.tx, Column[int64], "PRAGMA data_version")
+		<-w.turn
+		if err != nil {
+			return explain(w.path, err)
+		}
+		if version != last {
+			last = version
+			changed()
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+	}
+}
+
+func (w *writer) close() error {
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
+	return errors.Join(w.stmts.close(), w.conn.Close(), w.pool.Close())
+}

@@ -1,0 +1,103 @@
+package permit
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Folder is a directory of the user's that a chat may reach.
+type Folder struct {
+	Path     string `json:"path" doc:"Absolute, with no symbolic link in it"`
+	Writable bool   `json:"writable"`
+}
+
+// A GrantKind is the shape of a standing grant.
+type GrantKind string
+
+// The shapes of grant. None of them can cover an MCP tool.
+const (
+	WorkspaceWrites GrantKind = "workspace"
+	FolderWrites    GrantKind = "folder"
+)
+
+// A Grant is standing consent to one shape of call.
+type Grant struct {
+	ID   string    `json:"id,omitempty"`
+	Kind GrantKind `json:"kind" enum:"workspace,folder"`
+	Path string    `json:"path,omitempty" doc:"The folder, for that kind"`
+}
+
+// String describes what the grant allows.
+func (g Grant) String() string {
+	if g.Kind == WorkspaceWrites {
+		return "writes in the workspace"
+	}
+	return "writes under " + g.Path
+}
+
+// Offer returns the grants that would together let action run in Ask, or nil if none could.
+func Offer(folders []Folder, action Action) []Grant {
+	var grants []Grant
+	if action.Class == Workspace || action.AlsoWorkspace {
+		grants = append(grants, Grant{Kind: WorkspaceWrites})
+	}
+	for _, folder := range folders {
+		grant := Grant{Kind: FolderWrites, Path: folder.Path}
+		if folder.Writable && slices.ContainsFunc(action.Writes, grant.coversWrite) {
+			grants = append(grants, grant)
+		}
+	}
+	if !covered(Ask, grants, action) {
+		return nil
+	}
+	return grants
+}
+
+func covered(mode Mode, grants []Grant, action Action) bool {
+	workspace := mode == Auto || slices.ContainsFunc(grants, func(g Grant) bool { return g.Kind == WorkspaceWrites })
+	if action.Class == Workspace {
+		return workspace
+	}
+	if len(action.Writes) == 0 || action.AlsoWorkspace && !workspace {
+		return false
+	}
+	for _, path := range action.Writes {
+		if !slices.ContainsFunc(grants, func(g Grant) bool { return g.coversWrite(path) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g Grant) coversWrite(path string) bool {
+	below, err := filepath.Rel(g.Path, path)
+	if g.Kind != FolderWrites || err != nil || !filepath.IsLocal(below) {
+		return false
+	}
+	// Hidden files are where programs look for code to run, so all of them keep asking.
+	hidden := func(name string) bool { return strings.HasPrefix(name, ".") }
+	return !slices.ContainsFunc(names(below), hidden) && !slices.ContainsFunc(names(path), steersPrograms)
+}
+
+// names splits a path into the forms that a lenient file system would open:
+// any letter case, and on Windows without a stream suffix or trailing dots.
+func names(path string) []string {
+	parts := strings.Split(strings.ToLower(filepath.ToSlash(path)), "/")
+	for i, part := range parts {
+		part, _, _ = strings.Cut(part, ":")
+		if trimmed := strings.TrimRight(part, ". "); trimmed != "" {
+			parts[i] = trimmed
+		}
+	}
+	return parts
+}
+
+// steersPrograms reports whether git, an agent or a shell takes orders from a file of this name.
+func steersPrograms(name string) bool {
+	switch name {
+	case ".git", "git~1", "agents.md", "claude.md", "gemini.md", "skill.md", "skills", "config.fish", "profile.d", "conf.d", "bashrc", "bash.bashrc", "zshrc":
+		return true
+	}
+	return strings.HasSuffix(name, "profile.ps1")
+}

@@ -1,0 +1,87 @@
+// Package permit is the gate: a pure function of a chat's mode, its standing
+// grants and what one call would do. Nothing that a model or a server says
+// about a call is among its inputs.
+package permit
+
+import (
+	"slices"
+	"strings"
+
+	"tidebreak/internal/problem"
+)
+
+// A Mode is how much a chat may do without asking.
+type Mode string
+
+// The modes, from the strictest.
+const (
+	Plan  Mode = "plan"
+	Ask   Mode = "ask"
+	Auto  Mode = "auto"
+	Allow Mode = "allow"
+)
+
+// Modes lists every mode, from the strictest.
+var Modes = []Mode{Plan, Ask, Auto, Allow}
+
+// ParseMode reads a mode's name in any letter case.
+func ParseMode(name string) (Mode, error) {
+	mode := Mode(strings.ToLower(strings.TrimSpace(name)))
+	if !slices.Contains(Modes, mode) {
+		return "", problem.Invalid.Errorf("%q is not a permission mode. Use plan, ask, auto or allow.", name)
+	}
+	return mode, nil
+}
+
+// A Class is how much harm a call could do.
+type Class string
+
+// The classes. The gate treats any other value as Sensitive.
+const (
+	Read      Class = "read"      // one of our own reads: safe to run in parallel, and again
+	Workspace Class = "workspace" // changes only the chat's own workspace
+	Sensitive Class = "sensitive"
+)
+
+// An Action is what one call would do, as its tool worked out from the arguments.
+type Action struct {
+	Class Class `json:"class"`
+	// Writes holds the absolute, link-free path of everything that the call
+	// changes in connected folders. A Sensitive action with none is beyond every grant.
+	Writes []string `json:"writes,omitempty"`
+	// AlsoWorkspace marks a Sensitive action that changes the workspace too.
+	AlsoWorkspace bool `json:"also_workspace,omitempty"`
+	// Binding digests whatever else consent rests on, such as a server's
+	// configuration. The call runs only while it stays the same.
+	Binding string `json:"binding,omitempty"`
+}
+
+// Equal reports whether consent to a is consent to b.
+func (a Action) Equal(b Action) bool {
+	return a.Class == b.Class && a.AlsoWorkspace == b.AlsoWorkspace && a.Binding == b.Binding && slices.Equal(a.Writes, b.Writes)
+}
+
+// A Verdict is the gate's answer.
+type Verdict int
+
+// The verdicts.
+const (
+	Refused Verdict = iota
+	Asks
+	RunsByMode
+	RunsByGrant
+)
+
+// Decide is the gate. A grant turns Asks into RunsByGrant, and never Refused.
+func Decide(mode Mode, grants []Grant, action Action) Verdict {
+	switch {
+	case action.Class == Read, mode == Allow, mode == Auto && action.Class == Workspace:
+		return RunsByMode
+	case mode != Ask && mode != Auto:
+		return Refused
+	case covered(mode, grants, action):
+		return RunsByGrant
+	default:
+		return Asks
+	}
+}
