@@ -1,0 +1,38 @@
+// Package files gives the model its file tools, over the chat's own workspace
+// and the folders that the user connected.
+//
+// A path is resolved when the call is prepared, so the gate judges where it
+// really leads. Running then opens that path through [os.Root], one name at a
+// time and following no link, so what was judged is what is touched. The data
+// folder is refused by its identity, whatever it is called.
+//
+// A write replaces a file whole or not at all, and a move never overwrites.
+package files
+
+import (
+	"context"
+
+	"tidebreak/internal/tool"
+)
+
+// Tools returns the file tools. They keep out of dataDir, but for the chat's workspace.
+func Tools(dataDir string) []tool.Tool {
+	return []tool.Tool{
+		define(dataDir, "read_file", readDescription, readSchema, prepareRead),
+		define(dataDir, "list_dir", listDescription, listSchema, prepareList),
+		define(dataDir, "search_files", searchDescription, searchSchema, prepareSearch),
+		define(dataDir, "write_file", writeDescription, writeSchema, prepareWrite),
+		define(dataDir, "edit_file", editDescription, editSchema, prepareEdit),
+		define(dataDir, "move_files", moveDescription, moveSchema, prepareMove),
+	}
+}
+
+func define[A any](dataDir, name, description, schema string, prepare func(context.Context, *reach, A) (tool.Prepared, error)) tool.Tool {
+	return tool.New(name, description, schema, func(ctx context.Context, env tool.Env, args A) (tool.Prepared, error) {
+		r, err := newReach(dataDir, env)
+		if err != nil {
+			return tool.Prepared{}, err
+		}
+		return prepare(ctx, r, args)
+	})
+}
