@@ -1,0 +1,187 @@
+// Package stream is what the adapters of HTTP providers share: it sends one
+// request, and hands over the server-sent events of the answer.
+//
+// It makes one attempt, follows no redirect, and bounds silence and size. Each
+// failure is a [model.Error] without the key in it, or else the context's error.
+package stream
+
+import (
+	"bufio"
+	"context"
+	"crypto/x509"
+	"errors"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tmaxmax/go-sse"
+)
+
+const (
+	maxEvent = 16 << 20
+	maxReply = 128 << 20 // on the wire, where a token takes some 300 bytes
+)
+
+// A Server is a provider's address, and how to speak to it.
+type Server struct {
+	Provider string // its name in commands, for remedies
+	BaseURL  string // without a slash at the end
+	Key      string // sent as a bearer token, unless empty
+	Header   http.Header
+	// Stall, unless zero, is how long the server may be silent, in place of the defaults.
+	Stall time.Duration
+}
+
+// A Handler takes the events of one reply. It keeps no data past a call.
+type Handler interface {
+	// Event reports whether this was the closing event.
+	Event(data []byte) (last bool, err error)
+	// Whole reports whether the reply is whole though no closing event came.
+	Whole() bool
+}
+
+// Post sends the concatenation of body, which is JSON, and gives each event of
+// the answer to h, on the calling goroutine.
+func (s Server) Post(ctx context.Context, path string, body [][]byte, h Handler) error {
+	return s.exchange(ctx, http.MethodPost, path, body, func(header http.Header, answer *watchedBody) error {
+		// Some servers mislabel their streams, so the label counts only if no event comes.
+		opening := &prefix{limit: maxErrorBody}
+		events := io.MultiReader(io.TeeReader(answer, opening), strings.NewReader("\n\n")) // The last blank line is often left out.
+		var data []byte
+		for event, err := range sse.Read(events, &sse.ReadConfig{MaxEventSize: maxEvent}) {
+			if errors.Is(err, bufio.ErrTooLong) {
+				return Final("The provider sent an event of more than %d MB. Ask for less at a time.", maxEvent>>20)
+			}
+			if err != nil {
+				return err
+			}
+			if event.Data == "" {
+				continue
+			}
+			opening.limit = 0
+			data = append(data[:0], event.Data...)
+			if event.Type == "error" {
+				return Reported(data)
+			}
+			if last, err := h.Event(data); err != nil {
+				return err
+			} else if last {
+				answer.drain()
+				return nil
+			}
+		}
+		if kind, _, _ := mime.ParseMediaType(header.Get("Content-Type")); data == nil && kind != "text/event-stream" && len(opening.bytes) > 0 {
+			return s.notAStream(kind, opening.bytes)
+		}
+		if !h.Whole() {
+			return Transient("The provider's reply ended before it was complete.")
+		}
+		return nil
+	})
+}
+
+// Get decodes the JSON at path into v.
+func (s Server) Get(ctx context.Context, path string, v any) error {
+	return s.exchange(ctx, http.MethodGet, path, nil, func(_ http.Header, answer *watchedBody) error {
+		data, err := io.ReadAll(answer)
+		if err != nil {
+			return err
+		}
+		if Decode(data, v) != nil {
+			return Final("%s did not answer as a model's API does. %s", s.BaseURL+path, s.checkAddress())
+		}
+		return nil
+	})
+}
+
+// exchange makes one request, and calls read if its status is a success.
+func (s Server) exchange(ctx context.Context, method, path string, body [][]byte, read func(http.Header, *watchedBody) error) (err error) {
+	watched, answer := watch(ctx, s.Stall)
+	defer answer.stop()
+	defer func() { err = s.explain(ctx, context.Cause(watched), err) }()
+
+	req, err := s.request(watched, method, path, body)
+	if err != nil {
+		return Final("The request can't be made: %v. %s", err, s.checkAddress())
+	}
+	if req.URL.Scheme == "https" {
+		loadRoots()
+	}
+	res, err := transport().RoundTrip(req) // Unlike a Client, it follows no redirect.
+	if err != nil {
+		return s.unreachable(err)
+	}
+	defer res.Body.Close()
+	answer.body = res.Body
+	if res.StatusCode/100 != 2 {
+		answer.hurry(errorBodyWait)
+		text, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // The status is enough if the rest is lost.
+		return s.refused(res, text)
+	}
+	return read(res.Header, answer)
+}
+
+func (s Server) request(ctx context.Context, method, path string, body [][]byte) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, method, s.BaseURL+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	if s.Header != nil {
+		req.Header = s.Header.Clone()
+	}
+	req.Header.Set("User-Agent", "tidebreak")
+	if s.Key != "" {
+		req.Header.Set("Authorization", "Bearer "+s.Key)
+	}
+	if body == nil {
+		return req, nil
+	}
+	req.Header.Set("Content-Type", "application/json")
+	for _, part := range body {
+		req.ContentLength += int64(len(part))
+	}
+	// With GetBody, a request that met a closed idle connection moves to a new one.
+	req.GetBody = func() (io.ReadCloser, error) {
+		parts := net.Buffers(slices.Clone(body))
+		return io.NopCloser(&parts), nil
+	}
+	req.Body, err = req.GetBody()
+	return req, err
+}
+
+var transport = sync.OnceValue(func() *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 30 * time.Second,
+		IdleConnTimeout:     90 * time.Second,
+		MaxIdleConnsPerHost: 64, // Many chats talk to one host.
+		ForceAttemptHTTP2:   true,
+		// Pings find the connection that died while a laptop slept.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+	}
+})
+
+// loadRoots reads the system's certificates while the first connection is being
+// made. The handshake waits for them, and reports any failure.
+var loadRoots = sync.OnceFunc(func() {
+	go x509.SystemCertPool() //nolint:errcheck // See above.
+})
+
+// A prefix keeps the start of what is written to it.
+type prefix struct {
+	limit int
+	bytes []byte
+}
+
+func (p *prefix) Write(b []byte) (int, error) {
+	if room := p.limit - len(p.bytes); room > 0 {
+		p.bytes = append(p.bytes, b[:min(room, len(b))]...)
+	}
+	return len(b), nil
+}
