@@ -8,6 +8,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"sync"
 )
 
@@ -109,6 +110,12 @@ func One[T any](ctx context.Context, q Querier, read func(Scan) (T, error), quer
 func Column[T any](scan Scan) (value T, err error) {
 	err = scan(&value)
 	return value, err
+}
+
+// Text makes a string from outside fit a TEXT parameter: PostgreSQL refuses
+// NUL and invalid UTF-8 even in a comparison.
+func Text(s string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", "\uFFFD"), "\uFFFD")
 }
 
 // A Tx is a write transaction.

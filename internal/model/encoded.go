@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Encoded is the wire form of a conversation so far, which lets a step encode
 // only the messages that are new. One goroutine uses it at a time.
 type Encoded struct {
@@ -28,5 +30,5 @@ func (r Request) Encode(appendMessage func([]byte, Message) []byte) []byte {
 		e.bytes = appendMessage(e.bytes, m)
 	}
 	e.messages = len(r.Messages)
-	return e.bytes[:len(e.bytes):len(e.bytes)]
+	return slices.Clip(e.bytes)
 }

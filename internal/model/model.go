@@ -94,10 +94,10 @@ type Reply struct {
 
 // Usage counts the tokens of one step.
 type Usage struct {
-	Input      int `json:"input,omitempty" doc:"All of the prompt, cached or not"`
-	CacheRead  int `json:"cache_read,omitempty"`
-	CacheWrite int `json:"cache_write,omitempty"`
-	Output     int `json:"output,omitempty"`
+	Input      int `json:"input,omitzero" doc:"All of the prompt, cached or not"`
+	CacheRead  int `json:"cache_read,omitzero"`
+	CacheWrite int `json:"cache_write,omitzero"`
+	Output     int `json:"output,omitzero"`
 }
 
 // An Error is a failed attempt. Any other error from a Model is final.

@@ -50,7 +50,7 @@ type Action struct {
 	// changes in connected folders. A Sensitive action with none is beyond every grant.
 	Writes []string `json:"writes,omitempty"`
 	// AlsoWorkspace marks a Sensitive action that changes the workspace too.
-	AlsoWorkspace bool `json:"also_workspace,omitempty"`
+	AlsoWorkspace bool `json:"also_workspace,omitzero"`
 	// Binding digests whatever else consent rests on, such as a server's
 	// configuration. The call runs only while it stays the same.
 	Binding string `json:"binding,omitempty"`

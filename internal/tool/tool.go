@@ -54,7 +54,7 @@ type Result struct {
 // MaxResult is the most text that one call may return.
 const MaxResult = 64 << 20
 
-// ErrOutcomeUnknown, wrapped, says that a call was cut off and may have had its effect.
+// ErrOutcomeUnknown is wrapped to say that a call was cut off and may have had its effect.
 var ErrOutcomeUnknown = errors.New("outcome unknown")
 
 // New makes a tool whose arguments decode into A. The schema is written out as

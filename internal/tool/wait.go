@@ -11,7 +11,7 @@ type Wait struct {
 type Question struct {
 	Question string   `json:"question"`
 	Options  []string `json:"options,omitempty"`
-	Multiple bool     `json:"multiple,omitempty" doc:"Several options may be chosen"`
+	Multiple bool     `json:"multiple,omitzero" doc:"Several options may be chosen"`
 }
 
 // A Task is a line of the visible task plan. It approves nothing.

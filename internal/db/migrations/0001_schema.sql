@@ -3,12 +3,13 @@
 
 -- The source of truth. Chats and listings are computed from it.
 CREATE TABLE events (
-    chat  TEXT   NOT NULL,
-    seq   BIGINT NOT NULL,
-    owner TEXT   NOT NULL,
-    at    BIGINT NOT NULL,
-    type  TEXT   NOT NULL,
-    body  TEXT   NOT NULL,
+    chat   TEXT   NOT NULL,
+    seq    BIGINT NOT NULL,
+    owner  TEXT   NOT NULL,
+    at     BIGINT NOT NULL,
+    type   TEXT   NOT NULL,
+    status TEXT   NOT NULL, -- the chat's new status, on the last event of a commit that changed it
+    body   TEXT   NOT NULL,
     PRIMARY KEY (chat, seq)
 );
 

@@ -1,0 +1,150 @@
+package turn
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+
+	"tidebreak/internal/model"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/tool"
+	"tidebreak/internal/tool/pages"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/journal"
+)
+
+const parallelReads = 8
+
+// A scene is what a task needs of the state in order to prepare calls.
+type scene struct {
+	env    tool.Env
+	mode   permit.Mode
+	grants []permit.Grant
+}
+
+func (w *worker) scene(s *chat.State) scene {
+	c := w.claim
+	return scene{tool.Env{Owner: c.Owner, Workspace: c.Workspace(), Folders: s.Folders, Blobs: c.Blobs()}, s.Mode, s.Grants}
+}
+
+// assess works out what a call would do, for the gate to judge, or why it can't be made.
+func (w *worker) assess(ctx context.Context, sc scene, offered []model.Tool, id string, asked model.Call) chat.Call {
+	call := chat.Call{ID: id, ProviderID: asked.ID, Name: asked.Name, Arguments: json.RawMessage("{}")}
+	refuse := func(err error) chat.Call {
+		call.Error = err.Error()
+		return call
+	}
+	args, err := parseArguments(asked)
+	if err != nil {
+		call.Malformed = asked.Arguments
+		return refuse(err)
+	}
+	call.Arguments = args
+	box, err := w.tools(ctx)
+	if err != nil {
+		return refuse(err)
+	}
+	if err := w.validate(box, offered, call.Name, args); err != nil {
+		return refuse(err)
+	}
+	prepared, err := w.prepare(ctx, box, sc.env, call.Name, args)
+	if err != nil {
+		return refuse(err)
+	}
+	call.Summary, call.Action, call.Wait = prepared.Summary, prepared.Action, prepared.Wait
+	if prepared.Preview != nil && permit.Decide(sc.mode, sc.grants, call.Action) == permit.Asks {
+		call.Preview = prepared.Preview()
+	}
+	return call
+}
+
+// maxDepth bounds the nesting of arguments, well below what providers and our own encoders take.
+const maxDepth = 64
+
+// parseArguments accepts only an object that every reader takes the same way,
+// with no repeated name and no broken text, so that a card shows what will run.
+func parseArguments(call model.Call) (json.RawMessage, error) {
+	if call.Cut {
+		return nil, errors.New("Not run: you reached the output limit in the middle of this call. Do the work in smaller calls.")
+	}
+	args := jsontext.Value(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
+	if err := args.Format(); err != nil {
+		return nil, fmt.Errorf("The arguments are not valid JSON (%w). You wrote: %.500s\nCall it again with one JSON object.", err, call.Arguments)
+	}
+	if args.Kind() != '{' {
+		return nil, fmt.Errorf("The arguments must be one JSON object. You wrote: %.500s", call.Arguments)
+	}
+	for tokens := jsontext.NewDecoder(strings.NewReader(string(args))); ; {
+		if _, err := tokens.ReadToken(); err != nil || tokens.StackDepth() == 0 {
+			return json.RawMessage(args), err
+		}
+		if tokens.StackDepth() > maxDepth {
+			return nil, fmt.Errorf("The arguments are nested more than %d deep. Flatten them.", maxDepth)
+		}
+	}
+}
+
+// runCalls runs the calls that were just started: some reads, or one of anything else.
+func (w *worker) runCalls(s *chat.State) task {
+	calls, env := s.RunningCalls(), w.scene(s).env
+	return func(ctx context.Context) journal.Command {
+		facts := make([][]chat.Event, len(calls))
+		box, boxErr := w.tools(context.WithoutCancel(ctx))
+		var group errgroup.Group
+		group.SetLimit(parallelReads)
+		for i, call := range calls {
+			group.Go(func() error {
+				result, err := tool.Result{}, boxErr
+				if err == nil {
+					result, err = w.run(ctx, box, env, call)
+				}
+				facts[i] = outcome(ctx, env, call, result, err)
+				return nil
+			})
+		}
+		_ = group.Wait() // Failures are among the facts.
+		return learned(slices.Concat(facts...)...)
+	}
+}
+
+func (w *worker) run(ctx context.Context, box *toolbox, env tool.Env, call chat.Call) (result tool.Result, err error) {
+	prepared, err := w.prepare(ctx, box, env, call.Name, call.Arguments)
+	if err != nil {
+		return result, err
+	}
+	if !prepared.Action.Equal(call.Action) {
+		return result, errors.New("Not run: what this call would act on (a file, a link or a server's configuration) changed after you made it. Look again, then make a new call.")
+	}
+	if ctx.Err() != nil {
+		return result, errors.New("Not run: the turn was interrupted just before this call.")
+	}
+	defer w.contain(&err)
+	return prepared.Run(ctx)
+}
+
+func outcome(ctx context.Context, env tool.Env, call chat.Call, result tool.Result, err error) (facts []chat.Event) {
+	interrupted, isRead := err != nil && ctx.Err() != nil, call.Action.Class == permit.Read
+	finished := chat.Finished{Call: call.ID, Status: chat.OK, Text: result.Text}
+	switch {
+	case interrupted && isRead && shuttingDown(ctx):
+		return nil // The next worker reads again.
+	case interrupted && isRead:
+		finished.Status, finished.Text = chat.Cancelled, "Cut short: the user stopped the turn."
+	case errors.Is(err, tool.ErrOutcomeUnknown):
+		reason := strings.Trim(strings.Replace(err.Error(), tool.ErrOutcomeUnknown.Error(), "", 1), ":. ")
+		finished = chat.OutcomeUnknown(call.ID, reason+".")
+	case err != nil:
+		finished.Status, finished.Text = chat.Errored, err.Error()
+	case result.Tasks != nil:
+		facts = append(facts, chat.TasksUpdated{Tasks: *result.Tasks})
+	}
+	finished.Text, finished.Blob = pages.Fit(env.Blobs, finished.Text)
+	return append(facts, finished)
+}

@@ -1,0 +1,69 @@
+package chat
+
+import (
+	"reflect"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidebreak/internal/problem"
+)
+
+// events holds the stored name of each event. A name never changes.
+var events = map[string]Event{
+	"configured":          Configured{},
+	"folder_connected":    FolderConnected{},
+	"folder_disconnected": FolderDisconnected{},
+	"granted":             Granted{},
+	"revoked":             Revoked{},
+	"sent":                Sent{},
+	"queue_edited":        QueueEdited{},
+	"queue_moved":         QueueMoved{},
+	"queue_removed":       QueueRemoved{},
+	"queue_paused":        QueuePaused{},
+	"sent_now":            SentNow{},
+	"commented":           Commented{},
+	"decided":             Decided{},
+	"stop_requested":      StopRequested{},
+	"turn_started":        TurnStarted{},
+	"asked":               Asked{},
+	"repetition_noticed":  RepetitionNoticed{},
+	"turn_ended":          TurnEnded{},
+	"prompted":            Prompted{},
+	"started":             Started{},
+	"resumed":             Resumed{},
+	"briefed":             Briefed{},
+	"replied":             Replied{},
+	"attempt_failed":      AttemptFailed{},
+	"finished":            Finished{},
+	"tasks_updated":       TasksUpdated{},
+}
+
+var names = func() map[reflect.Type]string {
+	byType := make(map[reflect.Type]string, len(events))
+	for name, event := range events {
+		byType[reflect.TypeOf(event)] = name
+	}
+	return byType
+}()
+
+// Name returns the name under which an event is stored.
+func Name(e Event) string { return names[reflect.TypeOf(e)] }
+
+// Encode returns an event's stored body. Bytes that aren't UTF-8 become U+FFFD.
+func Encode(e Event) ([]byte, error) {
+	return json.Marshal(e, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// Decode reads a stored event.
+func Decode(name string, body []byte) (Event, error) {
+	zero, known := events[name]
+	if !known {
+		return nil, problem.Unavailable.Errorf("This chat holds a %q event, from a newer Tidebreak. Upgrade Tidebreak to open it.", name)
+	}
+	event := reflect.New(reflect.TypeOf(zero))
+	if err := json.Unmarshal(body, event.Interface(), jsontext.AllowDuplicateNames(true)); err != nil {
+		return nil, err
+	}
+	return event.Elem().Interface().(Event), nil
+}

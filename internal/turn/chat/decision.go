@@ -1,0 +1,174 @@
+package chat
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidebreak/internal/permit"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/tool"
+)
+
+// A Verdict is what the user does with a card.
+type Verdict string
+
+// The verdicts.
+const (
+	Approve Verdict = "approve"
+	Deny    Verdict = "deny" // fits every kind of card
+	Reply   Verdict = "answer"
+	Remark  Verdict = "comment" // leaves the plan under review
+	Revise  Verdict = "revise"
+	Execute Verdict = "execute"
+)
+
+var verdicts = map[CardKind][]Verdict{
+	Approval:   {Approve, Deny},
+	Questions:  {Reply, Deny},
+	PlanReview: {Execute, Revise, Remark, Deny},
+}
+
+// A Decision answers one card.
+type Decision struct {
+	Card     string      `json:"card"`
+	Verdict  Verdict     `json:"verdict" enum:"approve,deny,answer,comment,revise,execute"`
+	Reason   string      `json:"reason,omitempty" doc:"With deny: the model hears it"`
+	Grant    bool        `json:"grant,omitzero" doc:"With approve: also add the standing grants that the card offers"`
+	Answers  []Answer    `json:"answers,omitempty" doc:"With answer: one for each question"`
+	Comments []Comment   `json:"comments,omitempty" doc:"With comment, revise or execute"`
+	Mode     permit.Mode `json:"mode,omitempty" enum:"ask,auto,allow" doc:"With execute: the mode to work in. By default Ask."`
+}
+
+// An Answer is some of a question's options, the user's own words, or both.
+type Answer struct {
+	Choices []string `json:"choices,omitempty"`
+	Text    string   `json:"text,omitempty"`
+}
+
+func (a Answer) String() string {
+	return strings.Join(without(append(slices.Clone(a.Choices), strings.TrimSpace(a.Text)), func(s string) bool { return s == "" }), "; ")
+}
+
+// Decide answers cards: all of them, or none if one is wrong or no longer waits.
+func (s *State) Decide(decisions ...Decision) ([]Event, error) {
+	waiting := map[string]Card{}
+	for _, card := range s.Cards() {
+		waiting[card.ID] = card
+	}
+	var events []Event
+	grants := slices.Clone(s.Grants)
+	for _, d := range decisions {
+		card, ok := waiting[d.Card]
+		if !ok {
+			return nil, problem.Conflict.Errorf("Card %s is not waiting: it was already answered, or its turn has moved on. See `tidebreak inbox list`.", d.Card)
+		}
+		delete(waiting, d.Card)
+		if err := d.check(card); err != nil {
+			return nil, err
+		}
+		switch {
+		case d.Verdict == Remark:
+			for _, comment := range d.Comments {
+				events = append(events, Commented{card.ID, comment})
+			}
+			continue
+		case d.Verdict == Execute:
+			if s.Mode == permit.Plan {
+				d.Mode = cmp.Or(d.Mode, permit.Ask)
+			}
+			d.Mode = cmp.Or(d.Mode, s.Mode)
+			events = append(events, Configured{Mode: d.Mode})
+		case d.Grant:
+			offer := permit.Offer(s.Folders, s.turn.callOn(card.ID).Action)
+			if offer == nil {
+				return nil, problem.Invalid.Errorf("No standing grant can cover card %s (%s). Approve it once instead.", card.ID, card.Summary)
+			}
+			for _, grant := range offer {
+				if !slices.ContainsFunc(grants, func(g permit.Grant) bool { return g.Kind == grant.Kind && g.Path == grant.Path }) {
+					grant.ID = s.newID(len(events) + 1)
+					grants, events = append(grants, grant), append(events, Granted{grant})
+				}
+			}
+		}
+		events = append(events, Decided{d})
+	}
+	return events, nil
+}
+
+func (d Decision) check(card Card) error {
+	blank := func(c Comment) bool { return strings.TrimSpace(c.Text) == "" }
+	switch {
+	case !slices.Contains(verdicts[card.Kind], d.Verdict):
+		return problem.Invalid.Errorf("Card %s is of the kind %q, which takes one of %v, not %q.", card.ID, card.Kind, verdicts[card.Kind], d.Verdict)
+	case d.Grant && d.Verdict != Approve, d.Reason != "" && d.Verdict != Deny, d.Mode != "" && d.Verdict != Execute,
+		len(d.Answers) > 0 && d.Verdict != Reply, len(d.Comments) > 0 && (card.Kind != PlanReview || d.Verdict == Deny):
+		return problem.Invalid.Errorf("The decision on card %s has a part that %q doesn't take. A reason goes with deny, a grant with approve, a mode with execute, answers with answer, and comments with comment, revise or execute.", card.ID, d.Verdict)
+	case d.Mode != "" && (d.Mode == permit.Plan || !slices.Contains(permit.Modes, d.Mode)):
+		return problem.Invalid.Errorf("A plan is executed in the mode ask, auto or allow, not %q.", d.Mode)
+	case slices.ContainsFunc(d.Comments, blank), d.Verdict == Remark && len(d.Comments) == 0:
+		return problem.Invalid.Errorf("A comment needs some text.")
+	case d.Verdict == Revise && len(d.Comments)+len(card.Comments) == 0:
+		return problem.Invalid.Errorf("Say what should change in the plan, as a comment.")
+	case d.Verdict == Reply:
+		return checkAnswers(card.Questions, d.Answers)
+	}
+	return nil
+}
+
+func checkAnswers(questions []tool.Question, answers []Answer) error {
+	if len(answers) != len(questions) {
+		return problem.Invalid.Errorf("Give one answer for each question, in order: the card has %d and you gave %d.", len(questions), len(answers))
+	}
+	for i, q := range questions {
+		answer := answers[i]
+		if answer.String() == "" {
+			return problem.Invalid.Errorf("%q has no answer. Choose an option, or answer in your own words.", q.Question)
+		}
+		if len(answer.Choices) > 1 && !q.Multiple {
+			return problem.Invalid.Errorf("%q takes only one choice.", q.Question)
+		}
+		for _, choice := range answer.Choices {
+			if !slices.Contains(q.Options, choice) {
+				return problem.Invalid.Errorf("%q is not an option of %q. Choose from %q, or give it as text.", choice, q.Question, q.Options)
+			}
+		}
+	}
+	return nil
+}
+
+// result is what the model hears of any decision but an approval.
+func (d Decision) result(card *Card) (Status, string) {
+	var text strings.Builder
+	status := OK
+	switch d.Verdict {
+	case Reply:
+		text.WriteString("The user answered:")
+		for i, q := range card.Questions {
+			fmt.Fprintf(&text, "\n- %s\n  %s", q.Question, d.Answers[i])
+		}
+	case Execute:
+		text.WriteString("The user accepted the plan. Carry it out now.")
+	case Revise:
+		text.WriteString("The user wants the plan revised. Call propose_plan again with the whole new plan.")
+	default:
+		status = Denied
+		text.WriteString(map[CardKind]string{
+			Approval:   "The user denied this call, so it did not run. Don't try to get the same effect another way.",
+			Questions:  "The user chose not to answer.",
+			PlanReview: "The user rejected the plan.",
+		}[card.Kind])
+		if d.Reason != "" {
+			text.WriteString(" Their reason: " + d.Reason)
+		}
+	}
+	for _, comment := range slices.Concat(card.Comments, d.Comments) {
+		text.WriteString("\nTheir comment")
+		if comment.Quote != "" {
+			fmt.Fprintf(&text, " on %q", comment.Quote)
+		}
+		text.WriteString(": " + comment.Text)
+	}
+	return status, text.String()
+}

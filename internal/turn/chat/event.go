@@ -1,0 +1,169 @@
+package chat
+
+import (
+	"encoding/json"
+	"time"
+
+	"tidebreak/internal/model"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/tool"
+)
+
+// An Event is something that happened in a chat. Each holds all that a
+// transcript shows of it, so that a page can be read without the pages before.
+type Event interface{ apply(*State) }
+
+// An Entry is an event in its place in the journal.
+type Entry struct {
+	Seq   int64 // from 1, without gaps
+	At    time.Time
+	Event Event
+}
+
+// What users do.
+type (
+	// Configured changes the settings that it names.
+	Configured struct {
+		Model string      `json:"model,omitempty"`
+		Mode  permit.Mode `json:"mode,omitempty"`
+	}
+	// FolderConnected connects a folder, or changes its access.
+	FolderConnected struct{ permit.Folder }
+	// FolderDisconnected takes a folder out of reach.
+	FolderDisconnected struct {
+		Path string `json:"path"`
+	}
+	// Granted adds a standing grant.
+	Granted struct{ permit.Grant }
+	// Revoked ends a standing grant.
+	Revoked struct{ permit.Grant }
+
+	// Sent accepts a message. Unless it is queued, it steers the turn or starts one.
+	Sent struct {
+		Message
+		Key    string `json:"key,omitempty"`
+		Queued bool   `json:"queued,omitzero"`
+	}
+	// QueueEdited rewrites a queued message.
+	QueueEdited struct{ Message }
+	// QueueMoved puts a queued message at a position, from 1.
+	QueueMoved struct {
+		ID       string `json:"id"`
+		Position int    `json:"position"`
+	}
+	// QueueRemoved withdraws a queued message.
+	QueueRemoved struct {
+		ID string `json:"id"`
+	}
+	// QueuePaused pauses or resumes the queue.
+	QueuePaused struct {
+		Paused bool `json:"paused"`
+	}
+	// SentNow takes a message from the queue to steer the turn or start one.
+	SentNow struct {
+		ID string `json:"id"`
+	}
+
+	// Commented adds a comment to a plan that stays under review.
+	Commented struct {
+		Card string `json:"card"`
+		Comment
+	}
+	// Decided closes a card.
+	Decided struct{ Decision }
+	// StopRequested ends the turn as soon as nothing is in flight.
+	StopRequested struct{}
+)
+
+// What follows from the state alone.
+type (
+	// TurnStarted begins a turn. Without a message, it retries the last one.
+	TurnStarted struct {
+		Message *Message    `json:"message,omitempty"`
+		Model   string      `json:"model"`
+		Mode    permit.Mode `json:"mode"`
+	}
+	// Asked puts a card before the user.
+	Asked struct{ Card }
+	// RepetitionNoticed tells the model that it is going in circles.
+	RepetitionNoticed struct{}
+	// TurnEnded ends a turn, every call of which has its result.
+	TurnEnded struct {
+		Outcome Outcome `json:"outcome"`
+		Error   string  `json:"error,omitempty"`
+	}
+)
+
+// What a worker is about to do, recorded before it does so.
+type (
+	// Prompted begins a model call, with the steering that was due.
+	Prompted struct {
+		Steering []Message `json:"steering,omitempty"`
+	}
+	// Started begins a tool call.
+	Started struct {
+		Call string    `json:"call"`
+		By   Authority `json:"by"`
+	}
+)
+
+// What a worker found.
+type (
+	// Resumed says that the worker before died with something in flight.
+	Resumed struct{}
+	// Briefed fixes the turn's instructions and tools. Brief is nil if they are the last turn's.
+	Briefed struct {
+		Today string `json:"today"`
+		Brief *Brief `json:"brief,omitempty"`
+	}
+	// Replied ends a model call with a whole reply or, after Stop, with the text so far.
+	Replied struct {
+		Text      string          `json:"text,omitempty"`
+		Reasoning string          `json:"reasoning,omitempty"`
+		Native    json.RawMessage `json:"native,omitzero"`
+		Calls     []Call          `json:"calls,omitempty"`
+		Usage     model.Usage     `json:"usage,omitzero"`
+		Cut       bool            `json:"cut,omitzero"`
+	}
+	// AttemptFailed ends a model call that will be made again.
+	AttemptFailed struct {
+		Error   string `json:"error"`
+		Attempt int    `json:"attempt"`
+		Of      int    `json:"of"`
+		DelayMS int64  `json:"delay_ms"`
+	}
+	// Finished is the one result of a call.
+	Finished struct {
+		Call   string `json:"call"`
+		Status Status `json:"status"`
+		Text   string `json:"text"`           // as the model gets it
+		Blob   string `json:"blob,omitempty"` // the whole of a result that needs pages
+	}
+	// TasksUpdated replaces the visible task plan.
+	TasksUpdated struct {
+		Tasks []tool.Task `json:"tasks"`
+	}
+)
+
+// A Message is something that the user sent.
+type Message struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// A Brief is what the model is told before any message.
+type Brief struct {
+	Digest       string       `json:"digest"`
+	Instructions string       `json:"instructions"`
+	Tools        []model.Tool `json:"tools"`
+}
+
+// An Outcome is how a turn ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Answered Outcome = "answered"
+	Failed   Outcome = "failed"
+	Stopped  Outcome = "stopped"
+)

@@ -1,0 +1,102 @@
+package chat
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Step is what a chat needs next.
+type Step struct {
+	Task Task
+	// Events are recorded first. For a worker's task they are its intent.
+	Events []Event
+}
+
+// A Task is the kind of a Step.
+type Task int
+
+// The tasks.
+const (
+	Wait      Task = iota // nothing happens until the user acts
+	InFlight              // a worker owes the result of its last intent
+	Record                // the events follow from the state alone, so anyone may record them
+	BriefTurn             // a worker gathers instructions and tools
+	CallModel             // a worker prompts the model
+	RunCalls              // a worker runs the calls that the events start, all at once
+)
+
+// maxResumptions keeps a turn that crashes its worker from stopping every start.
+const maxResumptions = 3
+
+// Next says what the chat needs now.
+func (s *State) Next() Step {
+	t := s.turn
+	switch {
+	case t == nil:
+		return s.startTurn()
+	case t.prompting:
+		return Step{Task: InFlight}
+	case len(t.calls) > 0:
+		return s.advanceCalls()
+	case t.stopping:
+		return record(TurnEnded{Outcome: Stopped})
+	case t.resumptions > maxResumptions:
+		return record(TurnEnded{Failed, fmt.Sprintf("This turn was resumed %d times and was cut off each time before it made progress. Retry it when Tidebreak can keep running.", maxResumptions)})
+	case t.today == "":
+		return Step{Task: BriefTurn}
+	case len(s.Due) > 0:
+		return Step{CallModel, []Event{Prompted{Steering: s.Due}}}
+	case t.answer != nil && t.answer.Cut:
+		return record(TurnEnded{Failed, "The model reached its output limit, so its answer is cut short. Retry the turn to let it go on."})
+	case t.answer != nil:
+		return record(TurnEnded{Outcome: Answered})
+	case t.repetition.needsAttention():
+		return s.faceRepetition()
+	default:
+		return Step{CallModel, []Event{Prompted{}}}
+	}
+}
+
+func record(events ...Event) Step { return Step{Record, events} }
+
+// Activity is a chat's state in a word.
+type Activity string
+
+// The activities.
+const (
+	Idle    Activity = "idle"
+	Running Activity = "running" // it has a worker, or needs one
+	Waiting Activity = "waiting" // on a card
+)
+
+// Activity says whether the chat is at work.
+func (s *State) Activity() Activity {
+	switch {
+	case s.Next().Task != Wait:
+		return Running
+	case s.turn != nil:
+		return Waiting
+	default:
+		return Idle
+	}
+}
+
+// Resume returns what a new worker records first: that whatever is in flight
+// belonged to a worker that is gone.
+func (s *State) Resume() []Event {
+	if t := s.turn; t != nil && (t.prompting || slices.ContainsFunc(t.calls, (*call).running)) {
+		return []Event{Resumed{}}
+	}
+	return nil
+}
+
+func (Resumed) apply(s *State) {
+	t := s.turn
+	t.resumptions++
+	t.prompting = false
+	for _, c := range t.calls {
+		if c.running() {
+			c.started, c.cutOff = false, !c.isRead()
+		}
+	}
+}

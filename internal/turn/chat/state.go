@@ -1,0 +1,104 @@
+// Package chat is the state machine of a chat, with no I/O and no clock. The
+// journal's events fold into a State; Next says what that state needs; and the
+// commands check what a user asks for and return the events that record it.
+//
+// Since only events change a State, replaying them after a crash reaches the
+// same decisions.
+package chat
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"tidebreak/internal/model"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/tool"
+)
+
+// State is a chat as of its last event. Others read its fields and never write
+// them. Its slices are replaced or appended to, never changed in place, so a
+// copy of one stays valid.
+type State struct {
+	ID      string
+	Seq     int64
+	Title   string
+	Model   string
+	Mode    permit.Mode
+	Folders []permit.Folder
+	Grants  []permit.Grant
+	Tasks   []tool.Task
+	Queue   []Message
+	// Due holds the messages that steer the turn at its next model call, or else start one.
+	Due []Message
+	// Last is how the last turn ended, if one has.
+	Last *Ending
+
+	pause    pause
+	receipts map[string]receipt // by idempotency key
+	turn     *turn
+
+	brief     Brief
+	history   []model.Message
+	unsaid    []string // for the model, with the next prompt
+	situation string   // as the model last heard it
+	callCount int
+}
+
+// An Ending is how a turn ended.
+type Ending struct {
+	Outcome Outcome `json:"outcome" enum:"answered,failed,stopped"`
+	Error   string  `json:"error,omitempty"`
+	Answer  string  `json:"answer,omitempty"`
+}
+
+type turn struct {
+	model string
+	today string // set once the turn is briefed
+
+	prompting bool          // a model call is in flight
+	attempts  int           // model calls failed in a row
+	delay     time.Duration // before the next one
+	calls     []*call       // of the present step, until all have results
+	answer    *Replied      // the last reply, if it made no calls
+
+	stopping    bool
+	resumptions int // since the last progress
+	repetition  repetition
+}
+
+// New returns the state of a chat with no events.
+func New(id string) *State { return &State{ID: id, Mode: permit.Ask} }
+
+// Apply folds in the next event.
+func (s *State) Apply(e Event) {
+	s.Seq++
+	e.apply(s)
+}
+
+// newID names what the nth event from now brings about.
+func (s *State) newID(n int) string { return fmt.Sprintf("%s-%d", s.ID, s.Seq+int64(n)) }
+
+// Of returns the chat that a message, card or grant belongs to, given its id.
+func Of(id string) string {
+	chat, _, _ := strings.Cut(id, "-")
+	return chat
+}
+
+func (e Configured) apply(s *State) {
+	s.Model = cmp.Or(e.Model, s.Model)
+	s.Mode = cmp.Or(e.Mode, s.Mode)
+}
+
+func (e TasksUpdated) apply(s *State) { s.Tasks = e.Tasks }
+
+// without returns a copy of items that lacks those that match.
+func without[T any](items []T, match func(T) bool) (kept []T) {
+	for _, item := range items {
+		if !match(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

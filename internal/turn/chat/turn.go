@@ -1,0 +1,101 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"tidebreak/internal/problem"
+)
+
+func (s *State) startTurn() Step {
+	var message Message
+	switch {
+	case len(s.Due) > 0:
+		message = s.Due[0]
+	case len(s.Queue) > 0 && !s.Paused():
+		message = s.Queue[0]
+	default:
+		return Step{Task: Wait}
+	}
+	return record(TurnStarted{Message: &message, Model: s.Model, Mode: s.Mode})
+}
+
+func (e TurnStarted) apply(s *State) {
+	s.turn = &turn{model: e.Model}
+	if e.Message == nil {
+		if s.pause == held {
+			s.pause = flowing
+		}
+		return
+	}
+	s.Due = without(s.Due, withID(e.Message.ID))
+	s.dequeue(e.Message.ID)
+	s.unsaid = append(s.unsaid, e.Message.Text)
+	if s.Title == "" {
+		s.Title = title(e.Message.Text)
+	}
+}
+
+// title is the start of a message's first line.
+func title(text string) string {
+	const length = 60
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	runes := []rune(strings.Join(strings.FieldsFunc(line[:min(len(line), 8*length)], func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " "))
+	if len(runes) > length {
+		runes = append(runes[:length-1], '…')
+	}
+	return string(runes)
+}
+
+// Stop ends the turn, if there is one. Calls in flight still get their results.
+func (s *State) Stop() ([]Event, error) {
+	if s.turn == nil || s.turn.stopping && len(s.Due) == 0 {
+		return nil, nil
+	}
+	return []Event{StopRequested{}}, nil
+}
+
+// Stopping reports whether a worker should cut short what it is doing.
+func (s *State) Stopping() bool { return s.turn != nil && s.turn.stopping }
+
+func (StopRequested) apply(s *State) {
+	s.turn.stopping = true
+	s.holdQueue()
+}
+
+// Retry takes up a failed or stopped turn where it left off, with the chat's present settings.
+func (s *State) Retry() ([]Event, error) {
+	switch {
+	case s.turn != nil:
+		return nil, problem.Conflict.Errorf("A turn is under way in this chat. Wait for it, or stop it first.")
+	case s.Last == nil || s.Last.Outcome == Answered:
+		return nil, problem.Conflict.Errorf("This chat has no failed or stopped turn to retry. Send a message instead.")
+	}
+	return []Event{TurnStarted{Model: s.Model, Mode: s.Mode}}, nil
+}
+
+func (e TurnEnded) apply(s *State) {
+	t := s.turn
+	s.turn, s.Last = nil, &Ending{Outcome: e.Outcome, Error: e.Error}
+	if t.answer != nil {
+		s.Last.Answer = t.answer.Text
+	}
+	if e.Outcome == Stopped {
+		s.unsaid = append(s.unsaid, note("The user stopped the turn here. If a message follows, it takes priority; if none does, go on."))
+	}
+	if e.Outcome == Failed && !t.stopping {
+		s.holdQueue()
+	}
+}
+
+// holdQueue keeps every message that the model hasn't heard, and starts none:
+// they were written for a turn that was expected to succeed.
+func (s *State) holdQueue() {
+	s.Queue, s.Due = slices.Concat(s.Due, s.Queue), nil
+	if len(s.Queue) > 0 && s.pause == flowing {
+		s.pause = held
+	}
+}

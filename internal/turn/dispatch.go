@@ -1,0 +1,100 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"tidebreak/internal/problem"
+	"tidebreak/internal/turn/journal"
+)
+
+const (
+	// claimInterval is how often a chat that another process holds is tried, since its death raises no signal.
+	claimInterval = 250 * time.Millisecond
+	// restAfterError keeps a chat that can't be worked on from being tried in a tight loop.
+	restAfterError = 5 * time.Second
+	// commandPatience is how long a command outwaits a full disk. A server never gives up.
+	commandPatience = 10 * time.Second
+)
+
+// Serve gives a worker to every chat that needs one and has none, until ctx
+// ends and the workers have recorded what they know. A chat that waits holds no
+// goroutine.
+func (r *Runner) Serve(ctx context.Context) {
+	changed := r.Journal.ListChanges()
+	defer changed.Close()
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	var ours sync.Map
+	for {
+		var again <-chan time.Time
+		chats, err := r.Journal.Running(ctx)
+		for _, c := range chats {
+			if _, ok := ours.Load(c.ID); ok {
+				continue
+			}
+			claim, claimErr := c.TryClaim(ctx)
+			if claim == nil {
+				err, again = errors.Join(err, claimErr), time.After(claimInterval)
+				continue
+			}
+			ours.Store(c.ID, true)
+			workers.Go(func() {
+				w := &worker{Runner: r, claim: claim, patience: math.MaxInt64}
+				if err := errors.Join(w.work(ctx), claim.Release()); err != nil && problem.KindOf(err) != problem.NotFound {
+					r.Log.Error("A turn could not go on, and will be tried again.", "chat", c.ID, "error", err)
+					sleep(ctx, restAfterError)
+				}
+				// Looking again after letting go means that no wake-up is lost.
+				ours.Delete(c.ID)
+				changed.Raise()
+			})
+		}
+		if err != nil && ctx.Err() == nil {
+			r.Log.Error("Unfinished turns could not be taken up, and will be tried again.", "error", err)
+			again = time.After(restAfterError)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed.C:
+		case <-again:
+		}
+	}
+}
+
+// Attend makes this process the worker of one chat. It claims the chat at once
+// if it can, so that no server takes up a message sent afterwards. The returned
+// function, which must be called, works until its context ends, and keeps the
+// claim while the chat waits.
+func (r *Runner) Attend(ctx context.Context, c journal.Chat) (func(context.Context) error, error) {
+	claim, err := c.TryClaim(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (err error) {
+		for claim == nil {
+			if !sleep(ctx, claimInterval) {
+				return nil
+			}
+			if claim, err = c.TryClaim(context.WithoutCancel(ctx)); err != nil {
+				return err
+			}
+		}
+		defer func() { err = errors.Join(err, claim.Release()) }()
+		for {
+			w := &worker{Runner: r, claim: claim, patience: commandPatience}
+			if err := w.work(ctx); err != nil {
+				return err
+			}
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-claim.Disturbed.C:
+			}
+		}
+	}, nil
+}

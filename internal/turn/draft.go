@@ -1,0 +1,66 @@
+package turn
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"tidebreak/internal/model"
+	"tidebreak/internal/turn/journal"
+)
+
+// draftInterval is how long streamed text gathers before it is recorded.
+const draftInterval = 30 * time.Millisecond
+
+// A draft records a reply in pieces as it streams, without holding up the stream.
+type draft struct {
+	claim *journal.Claim
+
+	flushing sync.Mutex // guards next and recorded, and is taken before mu
+	next     journal.Piece
+	recorded struct{ text, reasoning int }
+
+	mu              sync.Mutex
+	text, reasoning strings.Builder
+	timer           *time.Timer // set while a flush is due
+	closed          bool
+}
+
+func (d *draft) add(delta model.Delta) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.text.WriteString(delta.Text)
+	d.reasoning.WriteString(delta.Reasoning)
+	if d.timer == nil {
+		d.timer = time.AfterFunc(draftInterval, d.flush)
+	}
+}
+
+func (d *draft) flush() {
+	d.flushing.Lock()
+	defer d.flushing.Unlock()
+	d.mu.Lock()
+	text, reasoning, closed := d.text.String(), d.reasoning.String(), d.closed
+	d.timer = nil
+	d.mu.Unlock()
+
+	d.next.Delta = model.Delta{Text: text[d.recorded.text:], Reasoning: reasoning[d.recorded.reasoning:]}
+	// A piece that can't be written goes with the next one, or with the reply itself.
+	if !closed && d.claim.Draft(context.Background(), d.next) == nil {
+		d.next.Number++
+		d.recorded.text, d.recorded.reasoning = len(text), len(reasoning)
+	}
+}
+
+// close returns all that was added. No piece is written after it.
+func (d *draft) close() model.Delta {
+	d.flushing.Lock()
+	defer d.flushing.Unlock()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed = true; d.timer != nil {
+		d.timer.Stop()
+	}
+	return model.Delta{Text: d.text.String(), Reasoning: d.reasoning.String()}
+}

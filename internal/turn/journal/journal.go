@@ -1,0 +1,144 @@
+// Package journal stores each chat as an append-only list of events, and lets
+// any number of goroutines and processes append, read and follow.
+//
+// An append decides inside its transaction, on a state that has every event so
+// far, so there is no stale writer. It returns once it is on disk, with the
+// chat's row and listings up to date.
+package journal
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tidebreak/internal/blob"
+	"tidebreak/internal/db"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/turn/chat"
+)
+
+// A Journal holds every chat. It is safe for concurrent use.
+type Journal struct {
+	// Fault, if set before use, sees each entry on its way to the database and
+	// may fail the append. Tests crash with it.
+	Fault func(chat.Entry) error
+
+	db      *db.DB
+	dir     string
+	states  *cache
+	signals signals
+}
+
+// New returns the journal in a database. Each chat's files go in a directory under dir.
+func New(database *db.DB, dir string) *Journal {
+	return &Journal{db: database, dir: dir, states: newCache()}
+}
+
+// Watch tells followers and workers of other processes' appends, until ctx ends.
+func (j *Journal) Watch(ctx context.Context) error {
+	return j.db.Watch(ctx, j.signals.raiseAll)
+}
+
+// A Chat is one chat as one owner sees it. If it isn't theirs, it doesn't exist.
+type Chat struct {
+	Owner, ID string
+	journal   *Journal
+}
+
+// Chat names a chat, without checking that it exists.
+func (j *Journal) Chat(owner, id string) Chat { return Chat{owner, id, j} }
+
+// A Command checks a request against a chat's state, and returns the events
+// that record it. It holds up other writes, so it does no I/O.
+type Command func(*chat.State) ([]chat.Event, error)
+
+// Create makes a chat and runs commands on it, all or nothing.
+func (j *Journal) Create(ctx context.Context, owner string, commands ...Command) (Chat, error) {
+	c := j.Chat(owner, strings.ToLower(rand.Text()[:12]))
+	return c, c.append(ctx, &appender{create: true}, commands)
+}
+
+// Update runs commands in order, all or nothing, and records what follows from them.
+func (c Chat) Update(ctx context.Context, commands ...Command) error {
+	return c.append(ctx, &appender{}, commands)
+}
+
+// View calls look with the chat's present state, which is valid until look returns.
+func (c Chat) View(ctx context.Context, look func(*chat.State)) error {
+	if _, err := c.Summary(ctx); err != nil {
+		return err
+	}
+	cached := c.journal.states.acquire(c.ID)
+	defer c.journal.states.release(cached)
+	if err := c.catchUp(ctx, c.journal.db, cached.state); err != nil {
+		return err
+	}
+	look(cached.state)
+	return nil
+}
+
+// Delete removes an idle or waiting chat, with its files.
+func (c Chat) Delete(ctx context.Context) error {
+	err := c.journal.db.Write(ctx, func(tx *db.Tx) error {
+		row, err := c.summary(ctx, tx, tx.ForUpdate)
+		if err != nil {
+			return err
+		}
+		if row.Status == chat.Running {
+			return problem.Conflict.Errorf("Chat %s is running. Stop it first.", c.ID)
+		}
+		if _, err := tx.Exec(ctx, `DELETE FROM events WHERE chat = $1`, c.ID); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `DELETE FROM chats WHERE id = $1`, c.ID)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	c.journal.states.forget(c.ID)
+	c.journal.signals.raise(readers(c.ID), worker(c.ID), lists)
+	return os.RemoveAll(c.dir())
+}
+
+// A Summary is a chat's line in a list.
+type Summary struct {
+	ID      string        `json:"id"`
+	Title   string        `json:"title"`
+	Status  chat.Activity `json:"status" enum:"idle,running,waiting"`
+	Created time.Time     `json:"created"`
+	Updated time.Time     `json:"updated" doc:"When its status last changed"`
+}
+
+const selectSummary = `SELECT id, title, status, created, updated FROM chats `
+
+func readSummary(scan db.Scan) (s Summary, err error) {
+	var created, updated int64
+	err = scan(&s.ID, &s.Title, &s.Status, &created, &updated)
+	s.Created, s.Updated = time.UnixMilli(created), time.UnixMilli(updated)
+	return s, err
+}
+
+// Summary returns the chat's line without reading its events.
+func (c Chat) Summary(ctx context.Context) (Summary, error) { return c.summary(ctx, c.journal.db, "") }
+
+func (c Chat) summary(ctx context.Context, q db.Querier, lock string) (Summary, error) {
+	row, err := db.One(ctx, q, readSummary, selectSummary+`WHERE id = $1 AND owner = $2`+lock, db.Text(c.ID), c.Owner)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = problem.NotFound.Errorf("There is no chat %q. See `tidebreak chat list`.", c.ID)
+	}
+	return row, err
+}
+
+func (c Chat) dir() string { return filepath.Join(c.journal.dir, c.ID) }
+
+// Workspace is the chat's own directory for files. It is made on first use.
+func (c Chat) Workspace() string { return filepath.Join(c.dir(), "workspace") }
+
+// Blobs holds the large things that the chat's events refer to.
+func (c Chat) Blobs() blob.Dir { return blob.Dir(filepath.Join(c.dir(), "blobs")) }

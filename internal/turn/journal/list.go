@@ -1,0 +1,116 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"time"
+
+	"tidebreak/internal/db"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/turn/chat"
+)
+
+// Chats returns an owner's chats, the last active first, from just after a
+// summary that it returned before, or from the start if that is zero.
+func (j *Journal) Chats(ctx context.Context, owner string, after Summary, limit int) ([]Summary, error) {
+	updated := int64(math.MaxInt64)
+	if after.ID != "" {
+		updated = after.Updated.UnixMilli()
+	}
+	return db.All(ctx, j.db, readSummary,
+		selectSummary+`WHERE owner = $1 AND (updated, id) < ($2, $3) ORDER BY updated DESC, id DESC LIMIT $4`,
+		owner, updated, db.Text(after.ID), limit)
+}
+
+// Running returns every owner's chats that have a worker or need one.
+func (j *Journal) Running(ctx context.Context) ([]Chat, error) {
+	return db.All(ctx, j.db, func(scan db.Scan) (c Chat, err error) {
+		c.journal = j
+		err = scan(&c.Owner, &c.ID)
+		return c, err
+	}, `SELECT owner, id FROM chats WHERE status = 'running' ORDER BY updated`)
+}
+
+// Listed is something of one chat's in a list across chats.
+type Listed[T any] struct {
+	Chat, Title string
+	Since       time.Time
+	Value       T
+}
+
+// Cards returns an owner's waiting cards: the newest step's first, each step's in its order.
+func (j *Journal) Cards(ctx context.Context, owner string) ([]Listed[chat.Card], error) {
+	return list[chat.Card](ctx, j, owner, "cards")
+}
+
+// Grants returns an owner's standing grants, the newest first.
+func (j *Journal) Grants(ctx context.Context, owner string) ([]Listed[permit.Grant], error) {
+	return list[permit.Grant](ctx, j, owner, "grants")
+}
+
+// Folders returns an owner's connected folders, the newest first.
+func (j *Journal) Folders(ctx context.Context, owner string) ([]Listed[permit.Folder], error) {
+	return list[permit.Folder](ctx, j, owner, "folders")
+}
+
+func list[T any](ctx context.Context, j *Journal, owner, name string) ([]Listed[T], error) {
+	return db.All(ctx, j.db, func(scan db.Scan) (l Listed[T], err error) {
+		var at int64
+		var body []byte
+		if err := scan(&l.Chat, &l.Title, &at, &body); err != nil {
+			return l, err
+		}
+		l.Since = time.UnixMilli(at)
+		return l, json.Unmarshal(body, &l.Value)
+	}, `SELECT l.chat, c.title, l.at, l.body FROM listings l JOIN chats c ON c.id = l.chat
+		WHERE l.owner = $1 AND l.list = $2 ORDER BY l.at DESC, l.chat, l.rank`, owner, name)
+}
+
+type listingKey struct{ list, id string }
+
+type listing struct {
+	value   any
+	rank    int
+	version any // comparable; differs if value does
+}
+
+func listingsOf(s *chat.State) map[listingKey]listing {
+	all := map[listingKey]listing{}
+	for i, card := range s.Cards() {
+		all[listingKey{"cards", card.ID}] = listing{card, i, len(card.Comments)}
+	}
+	for i, grant := range s.Grants {
+		all[listingKey{"grants", grant.ID}] = listing{grant, i, nil}
+	}
+	for i, folder := range s.Folders {
+		all[listingKey{"folders", folder.Path}] = listing{folder, i, folder.Writable}
+	}
+	return all
+}
+
+func (a *appender) updateListings(ctx context.Context, tx *db.Tx, before map[listingKey]listing) error {
+	for key, now := range listingsOf(a.state) {
+		old, existed := before[key]
+		if delete(before, key); existed && old.version == now.version {
+			continue
+		}
+		body, err := json.Marshal(now.value)
+		if err != nil {
+			return err
+		}
+		a.listsChanged = true
+		if _, err := tx.Exec(ctx, `INSERT INTO listings (chat, list, id, owner, at, rank, body) VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT (chat, list, id) DO UPDATE SET body = excluded.body`,
+			a.ID, key.list, key.id, a.Owner, a.now.UnixMilli(), now.rank, string(body)); err != nil {
+			return err
+		}
+	}
+	for key := range before {
+		a.listsChanged = true
+		if _, err := tx.Exec(ctx, `DELETE FROM listings WHERE chat = $1 AND list = $2 AND id = $3`, a.ID, key.list, key.id); err != nil {
+			return err
+		}
+	}
+	return nil
+}

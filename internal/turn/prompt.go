@@ -1,0 +1,109 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"tidebreak/internal/model"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/journal"
+)
+
+const (
+	maxAttempts   = 6
+	maxRetryAfter = 2 * time.Minute
+)
+
+// callModel makes one attempt at the next reply.
+func (w *worker) callModel(s *chat.State) task {
+	prompt, seq, scene := s.Prompt(), s.Seq, w.scene(s)
+	return func(ctx context.Context) journal.Command {
+		draft := &draft{claim: w.claim, next: journal.Piece{Prompt: seq}}
+		reply, err := w.reply(ctx, prompt, draft.add)
+		soFar := draft.close()
+		switch {
+		case err != nil && shuttingDown(ctx):
+			return learned()
+		case err != nil && ctx.Err() != nil:
+			return learned(chat.Replied{Text: soFar.Text, Reasoning: soFar.Reasoning})
+		case err != nil:
+			return learned(w.failure(prompt.Attempt, err))
+		}
+		replied := chat.Replied{Text: reply.Text, Reasoning: reply.Reasoning, Native: reply.Native, Usage: reply.Usage, Cut: reply.Cut}
+		for i, call := range reply.Calls {
+			replied.Calls = append(replied.Calls, w.assess(context.WithoutCancel(ctx), scene, prompt.Request.Tools, chat.CallID(prompt.FirstCall+i), call))
+		}
+		return learned(replied)
+	}
+}
+
+func (w *worker) reply(ctx context.Context, prompt chat.Prompt, emit func(model.Delta)) (reply model.Reply, err error) {
+	defer w.contain(&err)
+	if !sleep(ctx, prompt.Delay) {
+		return reply, ctx.Err()
+	}
+	if w.model == nil {
+		if w.model, err = w.Model(ctx, w.claim.Owner, prompt.Model); err != nil {
+			return reply, err
+		}
+	}
+	prompt.Request.Encoded = w.encoded
+	if reply, err = w.model.Reply(ctx, prompt.Request, emit); err != nil {
+		return reply, err
+	}
+	// After results, silence is how some models say that they are done.
+	afterResults := prompt.Request.Messages[len(prompt.Request.Messages)-1].Role == model.Results
+	if strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 && !reply.Cut && !afterResults {
+		return reply, &model.Error{Message: "The model's reply was empty.", Transient: true}
+	}
+	return reply, nil
+}
+
+// failure is the only retry policy: adapters make one attempt each.
+func (w *worker) failure(attempt int, err error) chat.Event {
+	fail := func(message string) chat.Event { return chat.TurnEnded{Outcome: chat.Failed, Error: message} }
+	e, ok := errors.AsType[*model.Error](err)
+	switch {
+	case !ok || !e.Transient:
+		return fail(err.Error())
+	case attempt >= maxAttempts:
+		return fail(fmt.Sprintf("%s (Tried %d times.)", e.Message, attempt))
+	case e.RetryAfter > maxRetryAfter:
+		return fail(fmt.Sprintf("%s (The provider asks for a wait of %s. Retry the turn after that.)", e.Message, e.RetryAfter.Round(time.Second)))
+	}
+	delay := w.RetryDelay << (attempt - 1)
+	delay = max(delay+rand.N(delay/4+1), e.RetryAfter)
+	return chat.AttemptFailed{Error: e.Message, Attempt: attempt, Of: maxAttempts, DelayMS: delay.Milliseconds()}
+}
+
+// encodings keeps recent chats' encoded messages between stints, so that the
+// step after an approval costs no more than any other.
+type encodings struct {
+	mu     sync.Mutex
+	recent *simplelru.LRU[string, *model.Encoded]
+}
+
+func (e *encodings) take(id string) *model.Encoded {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.recent == nil {
+		e.recent, _ = simplelru.NewLRU[string, *model.Encoded](16, nil) // It fails only for a size below 1.
+	}
+	if encoded, ok := e.recent.Get(id); ok {
+		return encoded
+	}
+	return new(model.Encoded)
+}
+
+func (e *encodings) keep(id string, encoded *model.Encoded) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.recent.Add(id, encoded)
+}

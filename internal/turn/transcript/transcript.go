@@ -1,0 +1,172 @@
+// Package transcript turns a chat's events into what people see, with no I/O.
+// The command line and the API both show these items and add no rules of their own.
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"tidebreak/internal/tool"
+	"tidebreak/internal/turn/chat"
+)
+
+// A Kind says what an item shows.
+type Kind string
+
+// The kinds of item.
+const (
+	User      Kind = "user"
+	Assistant Kind = "assistant"
+	ToolCall  Kind = "call"
+	Card      Kind = "card" // one that is about no call
+	Tasks     Kind = "tasks"
+	Notice    Kind = "notice"
+	Retry     Kind = "retry"
+	End       Kind = "end"
+)
+
+// An Item is one row of a transcript. A later item with the same ID replaces it.
+type Item struct {
+	ID   string    `json:"id"`
+	Kind Kind      `json:"kind" enum:"user,assistant,call,card,tasks,notice,retry,end"`
+	At   time.Time `json:"at"`
+
+	Text      string       `json:"text,omitempty"`
+	Reasoning string       `json:"reasoning,omitempty"`
+	Message   string       `json:"message,omitempty" doc:"For the user's: the id that sending returned"`
+	Steering  bool         `json:"steering,omitzero" doc:"The message steered the turn, from here on"`
+	Tasks     []tool.Task  `json:"tasks,omitempty"`
+	Outcome   chat.Outcome `json:"outcome,omitempty" enum:"answered,failed,stopped"`
+
+	Call     *Call          `json:"call,omitempty"`
+	Card     *chat.Card     `json:"card,omitempty"`
+	Decision *chat.Decision `json:"decision,omitempty"`
+}
+
+// The statuses of a call that has no result yet.
+const (
+	Pending chat.Status = "pending"
+	Waiting chat.Status = "waiting"
+	Running chat.Status = "running"
+)
+
+// A Call is a tool call, as far as it has got.
+type Call struct {
+	ID        string          `json:"id"`
+	Tool      string          `json:"tool"`
+	Summary   string          `json:"summary"`
+	Arguments json.RawMessage `json:"arguments"`
+	Status    chat.Status     `json:"status" enum:"pending,waiting,running,ok,error,unknown,denied,refused,cancelled"`
+	By        chat.Authority  `json:"by,omitempty" enum:"mode,grant,user" doc:"Who or what let it run"`
+	Result    string          `json:"result,omitempty" doc:"As the model got it"`
+	Blob      string          `json:"blob,omitempty" doc:"Names the whole of a long result"`
+}
+
+// A Fold follows a journal from its start, or from just before a turn or a
+// model call starts. It remembers only the items that can still change.
+type Fold struct{ open []*Item }
+
+// Apply returns the items that an entry adds or changes.
+func (f *Fold) Apply(entry chat.Entry) (items []Item) {
+	add := func(item Item) *Item {
+		item.ID, item.At = strconv.FormatInt(entry.Seq, 10)+"."+strconv.Itoa(len(items)), entry.At
+		items = append(items, item)
+		return &item
+	}
+	switch e := entry.Event.(type) {
+	case chat.TurnStarted:
+		if e.Message == nil {
+			add(Item{Kind: Notice, Text: "Retrying the turn"})
+		} else {
+			add(Item{Kind: User, Text: e.Message.Text, Message: e.Message.ID})
+		}
+	case chat.Prompted:
+		f.open = nil
+		for _, message := range e.Steering {
+			add(Item{Kind: User, Text: message.Text, Message: message.ID, Steering: true})
+		}
+	case chat.Replied:
+		if e.Text != "" || e.Reasoning != "" {
+			add(Item{Kind: Assistant, Text: e.Text, Reasoning: e.Reasoning})
+		}
+		for _, c := range e.Calls {
+			call := Call{ID: c.ID, Tool: c.Name, Summary: cmp.Or(c.Summary, c.Name), Arguments: c.Arguments, Status: Pending}
+			f.open = append(f.open, add(Item{Kind: ToolCall, Call: &call}))
+		}
+	case chat.Asked:
+		if e.Call != "" {
+			return f.changeCall(e.Call, func(item *Item) { item.Card, item.Call.Status = &e.Card, Waiting })
+		}
+		f.open = append(f.open, add(Item{Kind: Card, Card: &e.Card}))
+	case chat.Commented:
+		return f.changeCard(e.Card, func(item *Item) { item.Card.Comments = append(slices.Clip(item.Card.Comments), e.Comment) })
+	case chat.Decided:
+		return f.changeCard(e.Card, func(item *Item) {
+			if item.Decision = &e.Decision; item.Call != nil {
+				item.Call.Status = Pending
+			}
+		})
+	case chat.Started:
+		return f.changeCall(e.Call, func(item *Item) { item.Call.Status, item.Call.By = Running, e.By })
+	case chat.Finished:
+		return f.changeCall(e.Call, func(item *Item) { item.Call.Status, item.Call.Result, item.Call.Blob = e.Status, e.Text, e.Blob })
+	case chat.TasksUpdated:
+		add(Item{Kind: Tasks, Tasks: e.Tasks})
+	case chat.AttemptFailed:
+		delay := (time.Duration(e.DelayMS) * time.Millisecond).Round(100 * time.Millisecond)
+		add(Item{Kind: Retry, Text: fmt.Sprintf("Attempt %d of %d failed; trying again in %s. %s", e.Attempt, e.Of, delay, e.Error)})
+	case chat.Resumed:
+		add(Item{Kind: Notice, Text: "Resumed after an interruption"})
+	case chat.RepetitionNoticed:
+		add(Item{Kind: Notice, Text: "The model is repeating itself, and was told so"})
+	case chat.TurnEnded:
+		add(Item{Kind: End, Outcome: e.Outcome, Text: e.Error})
+	}
+	return items
+}
+
+func (f *Fold) changeCall(id string, change func(*Item)) []Item {
+	return f.change(func(item *Item) bool { return item.Call != nil && item.Call.ID == id }, change)
+}
+
+func (f *Fold) changeCard(id string, change func(*Item)) []Item {
+	return f.change(func(item *Item) bool { return item.Card != nil && item.Card.ID == id }, change)
+}
+
+// change copies what it alters, so that items returned before stay as they were.
+func (f *Fold) change(match func(*Item) bool, change func(*Item)) []Item {
+	item := f.open[slices.IndexFunc(f.open, match)]
+	if item.Call != nil {
+		item.Call = new(*item.Call)
+	}
+	if item.Card != nil {
+		item.Card = new(*item.Card)
+	}
+	change(item)
+	return []Item{*item}
+}
+
+// A Page is a run of items, each in its latest form.
+type Page struct {
+	Items []Item
+	fold  Fold
+	index map[string]int
+}
+
+// Apply adds an entry to the page.
+func (p *Page) Apply(entry chat.Entry) {
+	if p.index == nil {
+		p.index = map[string]int{}
+	}
+	for _, item := range p.fold.Apply(entry) {
+		if i, ok := p.index[item.ID]; ok {
+			p.Items[i] = item
+		} else {
+			p.index[item.ID], p.Items = len(p.Items), append(p.Items, item)
+		}
+	}
+}
