@@ -28,12 +28,19 @@ func runBatch(ctx context.Context, moves []move) (string, error) {
 		return "", nothingMoved(err)
 	}
 	defer syncParents(moves)
-	for _, s := range steps {
-		if err := s.run(ctx); err != nil {
-			return "", partlyMoved(steps, err)
-		}
+	if err := runSteps(ctx, steps); err != nil {
+		return "", err
 	}
 	return fmt.Sprintf("Moved %s:\n%s", count(len(moves), "file"), listMoves(moves)), nil
+}
+
+func runSteps(ctx context.Context, steps []*step) error {
+	for _, s := range steps {
+		if err := s.run(ctx); err != nil {
+			return partlyMoved(steps, err)
+		}
+	}
+	return nil
 }
 
 // planBatch checks every move against the disk, and reports all faults together.

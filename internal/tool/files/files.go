@@ -15,7 +15,8 @@ import (
 	"tidebreak/internal/tool"
 )
 
-// Tools returns the file tools. They keep out of dataDir, but for the chat's workspace.
+// Tools returns the file tools. They keep out of dataDir, the absolute path of
+// an existing directory, but for the chat's own workspace.
 func Tools(dataDir string) []tool.Tool {
 	return []tool.Tool{
 		define(dataDir, "read_file", readDescription, readSchema, prepareRead),

@@ -16,6 +16,9 @@ import (
 // maxFile is the most that is read, searched or written of one file.
 const maxFile = 32 << 20
 
+// onlyDir, after a name, keeps OpenRoot from waiting on a pipe that has taken that name.
+const onlyDir = string(filepath.Separator) + "."
+
 // Each of these ends the sentence "x can't be read: ...".
 var (
 	errPrivate  = errors.New("it is in Tidebreak's own data folder, which is private")
@@ -63,7 +66,7 @@ func (p place) descend(enter func(dir *os.Root, name string) (*os.Root, error)) 
 
 // openRoot makes sure that a connected folder is still the one that was judged.
 func (p place) openRoot() (*os.Root, error) {
-	root, err := os.OpenRoot(p.root)
+	root, err := os.OpenRoot(p.root + onlyDir)
 	if err != nil || p.inWorkspace() {
 		return root, err
 	}
@@ -87,7 +90,7 @@ func (r *reach) enter(dir *os.Root, name string) (*os.Root, error) {
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is a file, not a folder", quoted(name))
 	}
-	below, err := dir.OpenRoot(name)
+	below, err := dir.OpenRoot(name + onlyDir)
 	if err != nil {
 		return nil, err
 	}

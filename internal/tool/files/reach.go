@@ -33,11 +33,14 @@ type folder struct {
 }
 
 func newReach(dataDir string, env tool.Env) (r *reach, err error) {
-	r = &reach{dataDir: dataDir}
+	if !filepath.IsAbs(dataDir) || !filepath.IsAbs(env.Workspace) {
+		return nil, fmt.Errorf("the data folder %q and the workspace %q must be absolute paths", dataDir, env.Workspace)
+	}
+	r = &reach{dataDir: filepath.Clean(dataDir)}
 	if r.data, err = os.Stat(dataDir); err != nil {
 		return nil, fmt.Errorf("Tidebreak's data folder can't be found, so no file can be used. Tell the user: %w", err)
 	}
-	if r.workspace, err = resolve(env.Workspace); err != nil {
+	if r.workspace, err = resolve(filepath.Clean(env.Workspace)); err != nil {
 		return nil, err
 	}
 	for _, connected := range env.Folders {

@@ -94,7 +94,12 @@ func (c *copier) copyFile(ctx context.Context, from, to string) error {
 }
 
 func (c *copier) copyDir(ctx context.Context, from, to string, info fs.FileInfo) error {
-	entries, err := fs.ReadDir(c.source.FS(), filepath.ToSlash(from))
+	source, err := c.source.OpenRoot(from + onlyDir)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	entries, err := readDir(source)
 	if err != nil {
 		return err
 	}
@@ -106,7 +111,7 @@ func (c *copier) copyDir(ctx context.Context, from, to string, info fs.FileInfo)
 			return err
 		}
 	}
-	dir, err := c.target.OpenRoot(to)
+	dir, err := c.target.OpenRoot(to + onlyDir)
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,9 @@ func repeatsText(structured any, parts []string) bool {
 		return true
 	}
 	return slices.ContainsFunc(parts, func(part string) bool {
+		if !json.Valid([]byte(part)) {
+			return false
+		}
 		decoder := json.NewDecoder(strings.NewReader(part))
 		decoder.UseNumber() // as the SDK does
 		var value any

@@ -1,0 +1,303 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"tidebreak/internal/db/dbtest"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/tool"
+)
+
+const owner = "ada"
+
+type fixture struct {
+	testing.TB
+	servers *Servers
+	dir     string
+}
+
+func newFixture(t testing.TB) fixture {
+	f := fixture{TB: t, dir: t.TempDir(), servers: New(dbtest.Open(t), "1.0")}
+	t.Cleanup(func() { f.check(f.servers.Close()) })
+	return f
+}
+
+func (f fixture) check(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f fixture) config(quirk string) Config {
+	self, err := os.Executable()
+	f.check(err)
+	return Config{Command: self, Args: []string{"serve", quirk}, Dir: f.dir}
+}
+
+func (f fixture) add(config Config) Server {
+	f.Helper()
+	server, err := f.servers.Add(f.Context(), owner, "s", config)
+	f.check(err)
+	return server
+}
+
+func (f fixture) setQuirk(quirk string) {
+	f.check(os.WriteFile(filepath.Join(f.dir, "quirk"), []byte(quirk), 0o600))
+}
+
+func (f fixture) tool(name string) tool.Tool {
+	f.Helper()
+	tools, err := f.servers.Tools(f.Context(), owner)
+	f.check(err)
+	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == "mcp__s__"+name })
+	if i < 0 {
+		f.Fatalf("there is no tool %s", name)
+	}
+	return tools[i]
+}
+
+func (f fixture) prepare(name, args string) tool.Prepared {
+	f.Helper()
+	prepared, err := f.tool(name).Prepare(f.Context(), tool.Env{Owner: owner}, json.RawMessage(args))
+	f.check(err)
+	return prepared
+}
+
+func (f fixture) call(name, args string) (string, error) {
+	f.Helper()
+	result, err := f.prepare(name, args).Run(f.Context())
+	return result.Text, err
+}
+
+func (f fixture) wantEcho() {
+	f.Helper()
+	const args = `{"id":9007199254740993}`
+	if got, err := f.call("echo", args); got != args {
+		f.Errorf("got %q, %v", got, err)
+	}
+}
+
+func (f fixture) starts() []string {
+	starts, err := os.ReadFile(filepath.Join(f.dir, "starts"))
+	f.check(err)
+	return strings.Fields(string(starts))
+}
+
+func (f fixture) wantStarts(n int) {
+	f.Helper()
+	if got := len(f.starts()); got != n {
+		f.Errorf("the server was started %d times, want %d", got, n)
+	}
+}
+
+// interrupted runs a call, and interrupts it once the server hangs.
+func (f fixture) interrupted(ctx context.Context, name string, interrupt func()) error {
+	prepared, done := f.prepare(name, `{}`), make(chan error, 1)
+	go func() {
+		_, err := prepared.Run(ctx)
+		done <- err
+	}()
+	for range time.Tick(time.Millisecond) {
+		if len(done) > 0 || os.Remove(filepath.Join(f.dir, "hanging")) == nil {
+			break
+		}
+	}
+	interrupt()
+	return <-done
+}
+
+func (f fixture) wantError(err error, unknown bool, parts ...string) {
+	f.Helper()
+	if err == nil || errors.Is(err, tool.ErrOutcomeUnknown) != unknown {
+		f.Fatalf("got %v, want an error with outcome unknown: %v", err, unknown)
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) {
+			f.Errorf("got %q, want %q in it", err, part)
+		}
+	}
+}
+
+func (f fixture) wantProblem(err error, kind problem.Kind, parts ...string) {
+	f.Helper()
+	f.wantError(err, false, parts...)
+	if problem.KindOf(err) != kind {
+		f.Errorf("%v is of kind %d, want %d", err, problem.KindOf(err), kind)
+	}
+}
+
+func (f fixture) list(owner string) []Server {
+	servers, err := f.servers.List(f.Context(), owner)
+	f.check(err)
+	return servers
+}
+
+func TestAddListRemove(t *testing.T) {
+	f := newFixture(t)
+	added := f.add(f.config(""))
+	if want := []string{"die", "echo", "fail", "flood", "get.env", "hang", "page"}; added.Health != Healthy || !slices.Equal(added.Tools, want) {
+		t.Errorf("got %+v", added)
+	}
+	_, err := f.servers.Add(t.Context(), owner, "s", f.config(""))
+	f.wantProblem(err, problem.Conflict, "already")
+	newer, err := f.servers.Add(t.Context(), owner, "t", f.config(""))
+	f.check(err)
+	if got := encode(f.list(owner)); got != encode([]Server{newer, added}) {
+		t.Errorf("got %s", got)
+	}
+	if got := encode(f.list("bob")); got != "[]" {
+		t.Errorf("another owner sees %s", got)
+	}
+	f.wantProblem(f.servers.Remove(t.Context(), "bob", "s"), problem.NotFound)
+
+	echo := f.tool("echo")
+	f.check(f.servers.Remove(t.Context(), owner, "s"))
+	_, err = echo.Prepare(t.Context(), tool.Env{}, json.RawMessage(`{}`))
+	f.wantError(err, false, "has been removed")
+	_, err = f.servers.Verify(t.Context(), owner, "s")
+	f.wantProblem(err, problem.NotFound)
+}
+
+func TestAddRefusesWhatCannotWork(t *testing.T) {
+	f := newFixture(t)
+	t.Setenv("SHELL", "")
+	t.Setenv("TEST_TOKEN", "hunter2hunter2")
+	for _, name := range []string{"", "a.b", "a__b", "a_", "_a", "-a", "é", strings.Repeat("a", 33)} {
+		_, err := f.servers.Add(t.Context(), owner, name, f.config(""))
+		f.wantProblem(err, problem.Invalid, "can't name")
+	}
+	broken := f.config("broken")
+	broken.EnvFrom = []string{"TEST_TOKEN"}
+	for _, test := range []struct {
+		config Config
+		kind   problem.Kind
+		parts  []string
+	}{
+		{Config{}, problem.Invalid, []string{"needs a command"}},
+		{Config{Command: "./server"}, problem.Invalid, []string{"relative path"}},
+		{Config{Command: "x", Dir: "here"}, problem.Invalid, []string{"is relative"}},
+		{Config{Command: "x", EnvFrom: []string{"A=hunter2"}}, problem.Invalid, []string{"name alone"}},
+		{Config{Command: "no-such-program"}, problem.Unavailable, []string{"not found on your PATH", "Install it"}},
+		{Config{Command: "./server", Dir: f.dir}, problem.Unavailable, []string{filepath.Join(f.dir, "server") + " is not there"}},
+		{Config{Command: broken.Command, Dir: f.dir + "/gone"}, problem.Unavailable, []string{"working directory"}},
+		{broken, problem.Unavailable, []string{"exit status 3", "bad token [hidden]", "--env-from"}},
+		{f.config("looping"), problem.Unavailable, []string{"never end"}},
+	} {
+		_, err := f.servers.Add(t.Context(), owner, "s", test.config)
+		f.wantProblem(err, test.kind, test.parts...)
+		if strings.Contains(err.Error(), "hunter2") || len(err.Error()) > 3000 {
+			t.Errorf("too much is told: %v", err)
+		}
+	}
+	if got := f.list(owner); len(got) > 0 {
+		t.Errorf("stored %v", got)
+	}
+}
+
+func TestVerify(t *testing.T) {
+	f := newFixture(t)
+	added := f.add(f.config(""))
+	f.wantEcho()
+	f.setQuirk("broken")
+	_, err := f.servers.Verify(t.Context(), owner, "s")
+	f.wantProblem(err, problem.Unavailable, "exit status 3")
+	if got := f.list(owner)[0]; got.Health != NeedsAttention || got.Problem != err.Error() || !slices.Equal(got.Tools, added.Tools) {
+		t.Errorf("got %+v", got)
+	}
+	_, err = f.call("echo", `{}`)
+	f.wantError(err, false, "The call was not made", "exit status 3")
+
+	f.setQuirk("grown")
+	if got, err := f.servers.Verify(t.Context(), owner, "s"); err != nil || got.Health != Healthy || got.Problem != "" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if got, err := f.call("added", `{}`); got != "new" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestQuirkyServersWork(t *testing.T) {
+	for _, quirk := range []string{"noisy", "dies-of-probe", "ignores-probe", "modern"} {
+		t.Run(quirk, func(t *testing.T) {
+			f := newFixture(t)
+			f.add(f.config(quirk))
+			f.wantEcho()
+		})
+	}
+}
+
+func TestAServerStartsOnceAtItsFirstCall(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	f.prepare("echo", `{}`)
+	f.wantStarts(1)
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(f.wantEcho)
+	}
+	calls.Wait()
+	f.wantStarts(2)
+}
+
+func TestConsentIsBoundToTheConfiguration(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	echo, before := f.tool("echo"), f.prepare("echo", `{}`)
+	if action := before.Action; action.Class != permit.Sensitive || action.Writes != nil || !action.Equal(f.prepare("echo", `{}`).Action) {
+		t.Errorf("a tool that calls itself read-only got %+v", action)
+	}
+	f.wantEcho()
+
+	elsewhere := fixture{t, New(f.servers.db, "1.0"), f.dir}
+	f.check(elsewhere.servers.Remove(t.Context(), owner, "s"))
+	elsewhere.add(f.config("refusing"))
+	after, err := echo.Prepare(t.Context(), tool.Env{}, json.RawMessage(`{}`))
+	f.check(err)
+	if after.Action.Equal(before.Action) {
+		t.Error("consent outlived the configuration")
+	}
+	_, err = after.Run(t.Context())
+	f.wantError(err, false, "not today")
+	if result, err := before.Run(t.Context()); result.Text != `{}` {
+		t.Errorf("the call did not go to the server that it was prepared for: %v", err)
+	}
+}
+
+func TestFailuresLeaveTheServerUsable(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	if _, err := f.call("fail", `{}`); err == nil || err.Error() != "no such row" {
+		t.Errorf("got %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	f.wantError(f.interrupted(ctx, "hang", cancel), true, "canceled")
+	f.wantEcho()
+	f.wantStarts(2)
+
+	_, err := f.call("die", `{}`)
+	f.wantError(err, true, "exit status 7", "out of memory")
+	_, err = f.call("flood", `{}`)
+	f.wantError(err, true, "limit of 32 MiB")
+	f.wantEcho()
+	f.wantStarts(4)
+}
+
+func TestACallStoppedDuringTheStartWasNotMade(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	f.setQuirk("mute")
+	ctx, cancel := context.WithCancel(t.Context())
+	f.wantError(f.interrupted(ctx, "echo", cancel), false, "The call was not made")
+	f.wantError(f.interrupted(t.Context(), "echo", func() { f.check(f.servers.Close()) }), false, "The call was not made")
+}

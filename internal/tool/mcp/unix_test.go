@@ -1,0 +1,111 @@
+//go:build unix
+
+package mcp
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"tidebreak/internal/tool"
+)
+
+func (f fixture) signalLatest(signal syscall.Signal) error {
+	starts := f.starts()
+	pid, err := strconv.Atoi(starts[len(starts)-1])
+	f.check(err)
+	return syscall.Kill(pid, signal)
+}
+
+func (f fixture) wantEnded() {
+	f.Helper()
+	if err := f.signalLatest(0); !errors.Is(err, syscall.ESRCH) {
+		f.Errorf("the server lives on: %v", err)
+	}
+}
+
+func TestServersAreEnded(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	f.wantEnded()
+	f.wantEcho()
+	f.check(f.servers.Remove(t.Context(), owner, "s"))
+	f.wantEnded()
+
+	f.add(f.config(""))
+	f.wantError(f.interrupted(t.Context(), "hang", func() { f.check(f.servers.Close()) }), true)
+	f.wantEnded()
+	_, err := f.call("echo", `{}`)
+	f.wantError(err, false, "shutting down")
+}
+
+func TestStopWorksWhenAServerDoesNotRead(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	f.wantEcho()
+	f.check(f.signalLatest(syscall.SIGSTOP))
+	prepared := f.prepare("echo", `{"text":"`+strings.Repeat("x", 1<<18)+`"}`)
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	_, err := prepared.Run(ctx)
+	f.wantError(err, true)
+	f.wantEcho()
+}
+
+func TestEnvironment(t *testing.T) {
+	f := newFixture(t)
+	for name, value := range map[string]string{"HOME": "/home/ada", "PATH": ".:/bin::bin:/usr/bin", "WANTED": "yes", "OPENAI_API_KEY": "secret"} {
+		t.Setenv(name, value)
+	}
+	config := f.config("")
+	config.EnvFrom = []string{"WANTED", "NOT_SET_ANYWHERE"}
+	f.add(config)
+	if got, err := f.call("get_env", `{}`); got != "HOME=/home/ada\nPATH=/bin:/usr/bin\nWANTED=yes" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestABareCommandIsFoundOnTheLoginPath(t *testing.T) {
+	f := newFixture(t)
+	config, bin := f.config(""), t.TempDir()
+	f.check(os.Symlink(config.Command, filepath.Join(bin, "bare-server")))
+	shell := filepath.Join(bin, "shell")
+	f.check(os.WriteFile(shell, []byte("#!/bin/sh\nprintf 'Hi\\nPATH=/noise\\n$ '; PATH="+bin+"; shift $(($# - 1)); eval \"$1\"; echo Bye\n"), 0o700))
+	t.Setenv("SHELL", shell)
+	t.Setenv("PATH", "/usr/bin")
+	config.Command = "bare-server"
+	f.add(config)
+	if got, err := f.call("get_env", `{}`); !strings.HasSuffix(got, "PATH="+bin+":/usr/bin") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// BenchmarkCall prepares twice, as the runner does, and reports this process's CPU time.
+func BenchmarkCall(b *testing.B) {
+	f := newFixture(b)
+	f.add(f.config(""))
+	f.wantEcho()
+	page := f.tool("page")
+	cpu := func() float64 {
+		var usage syscall.Rusage
+		f.check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return float64(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	b.ReportAllocs()
+	start := cpu()
+	for b.Loop() {
+		_, _ = page.Prepare(b.Context(), tool.Env{}, []byte(`{"path":"notes.md"}`))
+		prepared, err := page.Prepare(b.Context(), tool.Env{}, []byte(`{"path":"notes.md"}`))
+		f.check(err)
+		if result, err := prepared.Run(b.Context()); len(result.Text) != 2048 {
+			b.Fatalf("got %d bytes, %v", len(result.Text), err)
+		}
+	}
+	b.ReportMetric((cpu()-start)/float64(b.N), "cpu-ns/op")
+}
