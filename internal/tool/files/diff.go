@@ -1,13 +1,20 @@
 package files
 
-import "github.com/aymanbagabas/go-udiff"
+import (
+	"strings"
 
-// maxDiffed bounds the cost of a preview: the bytes before and after, together.
-const maxDiffed = 4 << 20
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// These bound the cost of a preview, counting before and after together.
+const (
+	maxDiffBytes = 4 << 20
+	maxDiffLines = 100_000
+)
 
 // diff returns a whole unified diff, or "".
 func diff(oldName, newName, before, after string) string {
-	if len(before)+len(after) > maxDiffed {
+	if len(before)+len(after) > maxDiffBytes || strings.Count(before, "\n")+strings.Count(after, "\n") > maxDiffLines {
 		return ""
 	}
 	unified, err := udiff.ToUnified(oldName, newName, before, udiff.Lines(before, after), udiff.DefaultContextLines)

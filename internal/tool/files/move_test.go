@@ -60,8 +60,8 @@ func TestChainsAndRingsMoveAsIfAtOnce(t *testing.T) {
 	w := newWorld(t)
 	names := []string{"a", "b", "c", "d/e", "d/f", "g"}
 	rapid.Check(t, func(t *rapid.T) {
-		dir, err := os.MkdirTemp(w.notes, "")
-		check(w, err)
+		dir := w.note("case")
+		check(w, os.RemoveAll(dir))
 		sources := rapid.Permutation(names).Draw(t, "sources")[:rapid.IntRange(1, len(names)).Draw(t, "files")]
 		targets := rapid.Permutation(names).Draw(t, "targets")
 		want := tree{}

@@ -112,9 +112,9 @@ func TestEditingCRLFIsEditingLF(t *testing.T) {
 
 func BenchmarkLargestDiff(b *testing.B) {
 	var before, after strings.Builder
-	for i := 0; before.Len()+after.Len() < maxDiffed-100; i++ {
-		fmt.Fprintln(&before, i%7)
-		fmt.Fprintln(&after, i%11)
+	for i := range maxDiffLines / 2 {
+		fmt.Fprintf(&before, "%40d\n", i%7)
+		fmt.Fprintf(&after, "%40d\n", i%11)
 	}
 	for b.Loop() {
 		if diff("a", "a", before.String(), after.String()) == "" {
