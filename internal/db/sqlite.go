@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -64,6 +65,10 @@ func prepareSQLite(ctx context.Context, path string, pool *sql.DB) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
+	// SQLite would let other users read a file that it made itself.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		_ = file.Close() // Nothing was written.
+	}
 	if current, err := isCurrent(ctx, pool); current || err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 )
@@ -64,6 +65,8 @@ type Call struct {
 	By        chat.Authority  `json:"by,omitempty" enum:"mode,grant,user" doc:"Who or what let it run"`
 	Result    string          `json:"result,omitempty" doc:"As the model got it"`
 	Blob      string          `json:"blob,omitempty" doc:"Names the whole of a long result"`
+
+	ChangesWorkspace bool `json:"changes_workspace,omitzero"`
 }
 
 // A Fold follows a journal from its start, or from just before a turn or a
@@ -95,6 +98,7 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 		}
 		for _, c := range e.Calls {
 			call := Call{ID: c.ID, Tool: c.Name, Summary: cmp.Or(c.Summary, c.Name), Arguments: c.Arguments, Status: Pending}
+			call.ChangesWorkspace = c.Action.Class == permit.Workspace || c.Action.AlsoWorkspace
 			f.open = append(f.open, add(Item{Kind: ToolCall, Call: &call}))
 		}
 	case chat.Asked:

@@ -1,0 +1,108 @@
+// Package api is everything that a user can ask of Tidebreak. Each operation
+// is defined once, and from that definition it is served over HTTP, described
+// in the OpenAPI document, and called by the Go client, over HTTP or directly.
+//
+// A direct call skips the schema, so the rules live below this package.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"tidebreak/internal/db"
+	"tidebreak/internal/model/provider"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/tool/mcp"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/journal"
+)
+
+const prefix = "/api/v1"
+
+// A Server has the parts that operations act on.
+type Server struct {
+	Version   string
+	DataDir   string
+	DB        *db.DB
+	Journal   *journal.Journal
+	Providers *provider.Registry
+	MCP       *mcp.Servers
+	Log       *slog.Logger
+}
+
+// A session is the server as one owner may use it.
+type session struct {
+	*Server
+	owner string
+}
+
+func (s session) chat(id string) journal.Chat { return s.Journal.Chat(s.owner, id) }
+
+// An Operation takes In, whose field tags place it in a request, and gives Out as the response's body.
+type Operation[In, Out any] struct {
+	method, path string
+	handle       func(context.Context, session, In) (Out, error)
+}
+
+// None is the input or output of an operation that has none.
+type None struct{}
+
+// routes holds each operation's registration. Only a process that listens pays for running them.
+var routes []func(huma.API, *Server)
+
+// maxBody leaves room for the largest message, escaped.
+const maxBody = 8 * chat.MaxMessage
+
+// define makes an operation from a route such as "GET /chats/{chat}".
+func define[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
+	method, path, _ := strings.Cut(route, " ")
+	op := Operation[In, Out]{method, prefix + path, handle}
+	routes = append(routes, func(api huma.API, server *Server) {
+		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody}
+		if _, empty := any(*new(Out)).(None); empty {
+			described.DefaultStatus = http.StatusNoContent
+			huma.Register(api, described, func(ctx context.Context, in *In) (*None, error) {
+				_, err := handle(ctx, server.sessionOf(ctx), *in)
+				return nil, server.httpError(err)
+			})
+			return
+		}
+		huma.Register(api, described, func(ctx context.Context, in *In) (*struct{ Body Out }, error) {
+			out, err := handle(ctx, server.sessionOf(ctx), *in)
+			return &struct{ Body Out }{out}, server.httpError(err)
+		})
+	})
+	return op
+}
+
+var statuses = map[problem.Kind]int{
+	problem.Unexpected:  http.StatusInternalServerError,
+	problem.Invalid:     http.StatusUnprocessableEntity,
+	problem.NotFound:    http.StatusNotFound,
+	problem.Conflict:    http.StatusConflict,
+	problem.Unavailable: http.StatusServiceUnavailable,
+	problem.DiskFull:    http.StatusInsufficientStorage,
+}
+
+func (s *Server) httpError(err error) error {
+	if err == nil {
+		return nil
+	}
+	kind := problem.KindOf(err)
+	if kind == problem.Unexpected {
+		s.Log.Error("A request failed.", "error", err)
+	}
+	return huma.NewError(statuses[kind], err.Error())
+}
+
+// orEmpty keeps a list from being null on the wire.
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}

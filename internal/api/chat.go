@@ -1,0 +1,209 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"tidebreak/internal/permit"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/setting"
+	"tidebreak/internal/tool"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/journal"
+)
+
+// The operations on chats.
+var (
+	ListChats  = define("list-chats", "GET /chats", "List chats, the last active first", listChats)
+	CreateChat = define("create-chat", "POST /chats", "Make a chat", createChat)
+	GetChat    = define("get-chat", "GET /chats/{chat}", "Get a chat's present state", getChat)
+	ChangeChat = define("change-chat", "PATCH /chats/{chat}", "Change a chat's model or mode, and connect folders", changeChat)
+	DeleteChat = define("delete-chat", "DELETE /chats/{chat}", "Delete a chat that isn't running, with its workspace", deleteChat)
+	Send       = define("send-message", "POST /chats/{chat}/messages", "Send a message. It is on disk when this returns.", send)
+	Stop       = define("stop-turn", "POST /chats/{chat}/stop", "Stop the turn, and hold the queue", command((*chat.State).Stop))
+	Retry      = define("retry-turn", "POST /chats/{chat}/retry", "Take up a failed or stopped turn again", command((*chat.State).Retry))
+)
+
+// A Chat is a chat's state as of one event.
+type Chat struct {
+	ID        string          `json:"id"`
+	Title     string          `json:"title"`
+	Status    chat.Activity   `json:"status" enum:"idle,running,waiting"`
+	Seq       int64           `json:"seq" doc:"The last event that this includes: a cursor to follow from"`
+	Model     string          `json:"model"`
+	Mode      permit.Mode     `json:"mode" enum:"plan,ask,auto,allow"`
+	Workspace string          `json:"workspace"`
+	Folders   []permit.Folder `json:"folders"`
+	Grants    []permit.Grant  `json:"grants"`
+	Tasks     []tool.Task     `json:"tasks"`
+	Cards     []chat.Card     `json:"cards"`
+	Steering  []chat.Message  `json:"steering" doc:"Accepted, and waiting for the next model call"`
+	Queue     []chat.Message  `json:"queue"`
+	Paused    bool            `json:"queue_paused"`
+	LastTurn  *chat.Ending    `json:"last_turn,omitempty"`
+}
+
+// ChatRef names a chat.
+type ChatRef struct {
+	Chat string `path:"chat"`
+}
+
+func getChat(ctx context.Context, s session, in ChatRef) (view Chat, err error) {
+	c := s.chat(in.Chat)
+	err = c.View(ctx, func(state *chat.State) {
+		view = Chat{
+			ID: c.ID, Title: state.Title, Status: state.Activity(), Seq: state.Seq,
+			Model: state.Model, Mode: state.Mode, Workspace: c.Workspace(),
+			Folders: orEmpty(state.Folders), Grants: orEmpty(state.Grants), Tasks: orEmpty(state.Tasks), Cards: orEmpty(state.Cards()),
+			Steering: orEmpty(state.Due), Queue: orEmpty(state.Queue), Paused: state.Paused(), LastTurn: state.Last,
+		}
+	})
+	return view, err
+}
+
+// update runs commands on a chat and returns it as it is afterwards.
+func (s session) update(ctx context.Context, id string, commands ...journal.Command) (Chat, error) {
+	if err := s.chat(id).Update(ctx, commands...); err != nil {
+		return Chat{}, err
+	}
+	return getChat(context.WithoutCancel(ctx), s, ChatRef{id})
+}
+
+func command(run journal.Command) func(context.Context, session, ChatRef) (Chat, error) {
+	return func(ctx context.Context, s session, in ChatRef) (Chat, error) { return s.update(ctx, in.Chat, run) }
+}
+
+func deleteChat(ctx context.Context, s session, in ChatRef) (None, error) {
+	return None{}, s.chat(in.Chat).Delete(ctx)
+}
+
+// ChatsQuery asks for a page of chats.
+type ChatsQuery struct {
+	Cursor string `query:"cursor" doc:"The page before's next"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+// A ChatsPage is some of the chats.
+type ChatsPage struct {
+	Chats []journal.Summary `json:"chats"`
+	Next  string            `json:"next,omitempty" doc:"The cursor of the next page, if there is one"`
+}
+
+func listChats(ctx context.Context, s session, in ChatsQuery) (page ChatsPage, err error) {
+	var after journal.Summary
+	if in.Cursor != "" {
+		at, id, _ := strings.Cut(in.Cursor, ".")
+		millis, err := strconv.ParseInt(at, 10, 64)
+		if err != nil || id == "" {
+			return page, problem.Invalid.Errorf("%q is not a cursor. Pass the `next` of the page before, or none.", in.Cursor)
+		}
+		after = journal.Summary{ID: id, Updated: time.UnixMilli(millis)}
+	}
+	limit := cmp.Or(in.Limit, 100)
+	if page.Chats, err = s.Journal.Chats(ctx, s.owner, after, limit+1); len(page.Chats) > limit {
+		last := page.Chats[limit-1]
+		page.Chats, page.Next = page.Chats[:limit], fmt.Sprintf("%d.%s", last.Updated.UnixMilli(), last.ID)
+	}
+	return page, err
+}
+
+// ChatSettings are a chat's settings. What is left out stays as it is.
+type ChatSettings struct {
+	Model   string          `json:"model,omitempty" doc:"PROVIDER/MODEL, from the next turn on"`
+	Mode    permit.Mode     `json:"mode,omitempty" enum:"plan,ask,auto,allow" doc:"From the next call on"`
+	Folders []permit.Folder `json:"folders,omitempty" doc:"Folders to connect, beside those that already are"`
+}
+
+func (s session) configure(ctx context.Context, settings ChatSettings) ([]journal.Command, error) {
+	if settings.Model != "" {
+		if _, err := s.Providers.Model(ctx, s.owner, settings.Model); err != nil {
+			return nil, err
+		}
+	}
+	commands := []journal.Command{func(state *chat.State) ([]chat.Event, error) { return state.Configure(settings.Model, settings.Mode) }}
+	for _, folder := range settings.Folders {
+		var err error
+		if folder.Path, err = s.connectable(folder.Path); err != nil {
+			return nil, err
+		}
+		commands = append(commands, func(state *chat.State) ([]chat.Event, error) { return state.Connect(folder) })
+	}
+	return commands, nil
+}
+
+// NewChat is the request to make a chat.
+type NewChat struct{ Body ChatSettings }
+
+func createChat(ctx context.Context, s session, in NewChat) (Chat, error) {
+	commands, err := s.configure(ctx, in.Body)
+	if err != nil {
+		return Chat{}, err
+	}
+	c, err := s.Journal.Create(ctx, s.owner, commands...)
+	if err != nil {
+		return Chat{}, err
+	}
+	return getChat(context.WithoutCancel(ctx), s, ChatRef{c.ID})
+}
+
+// ChatChange is the request to change a chat.
+type ChatChange struct {
+	Chat string `path:"chat"`
+	Body ChatSettings
+}
+
+func changeChat(ctx context.Context, s session, in ChatChange) (Chat, error) {
+	commands, err := s.configure(ctx, in.Body)
+	if err != nil {
+		return Chat{}, err
+	}
+	return s.update(ctx, in.Chat, commands...)
+}
+
+// Sending is the request to send a message.
+type Sending struct {
+	Chat string `path:"chat"`
+	Key  string `header:"Idempotency-Key" doc:"Sending again with the same key returns the same id, and adds nothing"`
+	Body NewMessage
+}
+
+// A NewMessage is what the user says.
+type NewMessage struct {
+	Text     string        `json:"text"`
+	Delivery chat.Delivery `json:"delivery,omitempty" enum:"steer,queue" doc:"What to do if a turn is under way. By default, what the setting says."`
+}
+
+// A Receipt says that a message was accepted.
+type Receipt struct {
+	ID string `json:"id"`
+}
+
+func send(ctx context.Context, s session, in Sending) (receipt Receipt, err error) {
+	current, err := getChat(ctx, s, ChatRef{in.Chat})
+	if err != nil {
+		return receipt, err
+	}
+	settings, err := setting.Load(ctx, s.DB, s.owner)
+	if err != nil {
+		return receipt, err
+	}
+	var fallback Model
+	if current.Model == "" {
+		if fallback, err = defaultModel(ctx, s, None{}); err != nil {
+			return receipt, err
+		}
+	}
+	err = s.chat(in.Chat).Update(ctx,
+		func(state *chat.State) ([]chat.Event, error) {
+			return state.Configure(cmp.Or(state.Model, fallback.ID), "")
+		},
+		func(state *chat.State) (events []chat.Event, err error) {
+			receipt.ID, events, err = state.Send(chat.Sending{Text: in.Body.Text, Key: in.Key, Delivery: in.Body.Delivery, Usual: settings.WhileResponding})
+			return events, err
+		})
+	return receipt, err
+}

@@ -1,0 +1,125 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"tidebreak/internal/problem"
+)
+
+// A Client calls operations, in this process or on a server.
+type Client struct {
+	direct     *session
+	url, token string
+}
+
+// Direct returns a client that acts as owner, with no HTTP in between.
+func (s *Server) Direct(owner string) *Client { return &Client{direct: &session{s, owner}} }
+
+// Remote returns a client of the server at an address.
+func Remote(address, token string) (*Client, error) {
+	parsed, err := url.Parse(address)
+	switch {
+	case err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
+		return nil, problem.Invalid.Errorf("%q is not a server's URL. It looks like http://127.0.0.1:7460.", address)
+	case parsed.Scheme == "http" && !IsLoopback(parsed.Hostname()):
+		return nil, problem.Invalid.Errorf("The token would cross the network unencrypted to %s. Use https, or an SSH tunnel to localhost.", parsed.Host)
+	case token == "":
+		return nil, problem.Invalid.Errorf("Set TIDEBREAK_TOKEN to the token in the server's listen.json.")
+	}
+	return &Client{url: strings.TrimRight(address, "/"), token: token}, nil
+}
+
+// Call performs the operation.
+func (op Operation[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
+	if c.direct != nil {
+		return op.handle(ctx, *c.direct, in)
+	}
+	request, err := c.request(ctx, op.method, op.path, reflect.ValueOf(in))
+	if err != nil {
+		return out, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return out, c.unreachable(err)
+	}
+	defer response.Body.Close()
+	switch {
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return out, c.refusal(response)
+	case response.StatusCode == http.StatusNoContent:
+		return out, nil
+	}
+	return out, json.NewDecoder(response.Body).Decode(&out)
+}
+
+// request reads the same field tags as the server does.
+func (c *Client) request(ctx context.Context, method, path string, in reflect.Value) (*http.Request, error) {
+	query, header := url.Values{}, c.header()
+	var body io.Reader
+	for field, value := range in.Fields() {
+		text := fmt.Sprint
+		switch name := field.Tag.Get("path"); {
+		case field.Name == "Body":
+			encoded, err := json.Marshal(value.Interface())
+			if err != nil {
+				return nil, err
+			}
+			body = bytes.NewReader(encoded)
+			header.Set("Content-Type", "application/json")
+		case name != "":
+			if strings.Trim(text(value), ".") == "" {
+				return nil, problem.NotFound.Errorf("There is no %s %q.", name, value)
+			}
+			path = strings.Replace(path, "{"+name+"}", url.PathEscape(text(value)), 1)
+		case value.IsZero():
+		case field.Tag.Get("query") != "":
+			query.Set(field.Tag.Get("query"), text(value))
+		default:
+			header.Set(field.Tag.Get("header"), text(value))
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header, request.URL.RawQuery = header, query.Encode()
+	return request, nil
+}
+
+func (c *Client) header() http.Header { return http.Header{"Authorization": {"Bearer " + c.token}} }
+
+func (c *Client) unreachable(err error) error {
+	return problem.Unavailable.Errorf("The server at %s did not answer (%w). Check that `tidebreak serve` is running there.", c.url, err)
+}
+
+// refusal turns a response back into the problem that caused it.
+func (c *Client) refusal(response *http.Response) error {
+	var body huma.ErrorModel
+	if json.NewDecoder(response.Body).Decode(&body) != nil || body.Detail == "" {
+		return fmt.Errorf("%s answered %s. Check that it is a Tidebreak server of this version.", c.url, response.Status)
+	}
+	message := body.Detail
+	for _, detail := range body.Errors {
+		message += fmt.Sprintf("\n%s: %s", detail.Location, detail.Message)
+	}
+	return kindOf(response.StatusCode).Errorf("%s", message)
+}
+
+func kindOf(status int) problem.Kind {
+	for kind, s := range statuses {
+		if s == status {
+			return kind
+		}
+	}
+	return problem.Unexpected
+}

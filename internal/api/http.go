@@ -1,0 +1,120 @@
+package api
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/netip"
+	"path"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"tidebreak/internal/tool/mcp"
+)
+
+// Handler serves the API to whoever has the token, as owner.
+func (s *Server) Handler(token, owner string) http.Handler {
+	private := http.NewServeMux()
+	s.describe(private)
+	private.HandleFunc("GET "+livePath, s.serveLive)
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
+	mux.HandleFunc(prefix+"/", func(w http.ResponseWriter, r *http.Request) {
+		if subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(token)) != 1 {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, http.StatusUnauthorized, "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, with the token from listen.json in the server's data folder.")
+			return
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		private.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), ownerKey{}, owner)))
+	})
+	return sameMachine(mux)
+}
+
+type ownerKey struct{}
+
+func (s *Server) sessionOf(ctx context.Context) session {
+	return session{s, ctx.Value(ownerKey{}).(string)}
+}
+
+func tokenOf(r *http.Request) string {
+	if scheme, token, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	// A browser can put no header on a WebSocket but this one.
+	for protocol := range strings.SplitSeq(r.Header.Get("Sec-WebSocket-Protocol"), ",") {
+		if token, ok := strings.CutPrefix(strings.TrimSpace(protocol), "bearer."); ok {
+			return token
+		}
+	}
+	return ""
+}
+
+// sameMachine turns away web pages: any of them can reach a loopback port,
+// from its own origin or by pointing its own name at 127.0.0.1.
+func sameMachine(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		host, _, err := net.SplitHostPort(r.Host)
+		if err != nil {
+			host = strings.Trim(r.Host, "[]")
+		}
+		switch origin := r.Header.Get("Origin"); {
+		case !IsLoopback(host):
+			refuse(w, http.StatusForbidden, "Tidebreak answers only to localhost and loopback addresses. Use the URL that it printed.")
+		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
+			refuse(w, http.StatusForbidden, "Tidebreak takes no requests from other sites' pages.")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// IsLoopback reports whether a host name or address can only mean this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+func refuse(w http.ResponseWriter, status int, detail string) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // The client has gone.
+}
+
+// describe registers every operation, and the document that describes them.
+func (s *Server) describe(mux *http.ServeMux) huma.API {
+	huma.DefaultArrayNullable = false
+	config := huma.DefaultConfig("Tidebreak", s.Version)
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = prefix+"/openapi", "", "", nil
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	api := humago.New(mux, config)
+	for _, register := range routes {
+		register(api, s)
+	}
+	describeLive(api.OpenAPI())
+	return api
+}
+
+// schemaName adds the package to the names that say too little without it.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case t.PkgPath() == reflect.TypeFor[mcp.Server]().PkgPath():
+		return "MCP" + name
+	case path.Base(t.PkgPath()) == "provider":
+		return "Provider" + name
+	}
+	return name
+}

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"tidebreak/internal/problem"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/journal"
+)
+
+// The operations on the Inbox.
+var (
+	ListInbox = define("list-inbox", "GET /inbox", "List the cards that wait, across chats, the newest first", listInbox)
+	Decide    = define("decide", "POST /inbox/decisions", "Answer cards. Each chat's are recorded together or not at all; the first answer to a card wins.", decide)
+)
+
+// A Place says which chat something belongs to, and since when.
+type Place struct {
+	Chat      string    `json:"chat"`
+	ChatTitle string    `json:"chat_title"`
+	Since     time.Time `json:"since"`
+}
+
+// ChatFilter narrows a list to one chat.
+type ChatFilter struct {
+	Chat string `query:"chat" doc:"Only this chat's"`
+}
+
+// listed reads one of the lists across chats.
+func listed[T, Entry any](ctx context.Context, s session, filter ChatFilter,
+	list func(context.Context, string) ([]journal.Listed[T], error), entry func(T, Place) Entry,
+) ([]Entry, error) {
+	if filter.Chat != "" {
+		if _, err := s.chat(filter.Chat).Summary(ctx); err != nil {
+			return nil, err
+		}
+	}
+	all, err := list(ctx, s.owner)
+	entries := []Entry{}
+	for _, each := range all {
+		if filter.Chat == "" || filter.Chat == each.Chat {
+			entries = append(entries, entry(each.Value, Place{each.Chat, each.Title, each.Since}))
+		}
+	}
+	return entries, err
+}
+
+// An InboxCard is a waiting card with its place.
+type InboxCard struct {
+	chat.Card
+	Place
+}
+
+func listInbox(ctx context.Context, s session, in ChatFilter) ([]InboxCard, error) {
+	return listed(ctx, s, in, s.Journal.Cards, func(card chat.Card, place Place) InboxCard { return InboxCard{card, place} })
+}
+
+// Deciding is the request to answer cards.
+type Deciding struct{ Body Decisions }
+
+// Decisions holds one decision for each card.
+type Decisions struct {
+	Decisions []chat.Decision `json:"decisions" minItems:"1"`
+}
+
+func decide(ctx context.Context, s session, in Deciding) (None, error) {
+	var order, recorded []string
+	byChat := map[string][]chat.Decision{}
+	for _, d := range in.Body.Decisions {
+		id := chat.Of(d.Card)
+		if byChat[id] == nil {
+			order = append(order, id)
+		}
+		byChat[id] = append(byChat[id], d)
+	}
+	var failures error
+	for _, id := range order {
+		err := s.chat(id).Update(ctx, func(state *chat.State) ([]chat.Event, error) { return state.Decide(byChat[id]...) })
+		if problem.KindOf(err) == problem.NotFound {
+			err = problem.NotFound.Errorf("There is no card %q. See `tidebreak inbox list`.", byChat[id][0].Card)
+		}
+		if failures = errors.Join(failures, err); err == nil {
+			recorded = append(recorded, id)
+		}
+	}
+	if failures != nil && recorded != nil {
+		return None{}, fmt.Errorf("%w\nThe decisions in these chats were recorded: %s.", failures, strings.Join(recorded, ", "))
+	}
+	return None{}, failures
+}

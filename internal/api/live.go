@@ -1,0 +1,164 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"github.com/danielgtaylor/huma/v2"
+
+	"tidebreak/internal/problem"
+)
+
+const (
+	livePath     = prefix + "/live"
+	liveProtocol = "tidebreak"
+	maxFollowed  = 100 // chats on one connection
+	// writeTimeout drops a reader that has stopped reading. It can resume from its cursor.
+	writeTimeout = time.Minute
+)
+
+// A Subscription is what a client sends on the WebSocket.
+type Subscription struct {
+	Follow   string `json:"follow,omitempty" doc:"A chat to follow"`
+	After    int64  `json:"after,omitzero" doc:"The last seq that the client has of it"`
+	Unfollow string `json:"unfollow,omitempty"`
+	Lists    bool   `json:"lists,omitzero" doc:"Say when chats, the Inbox, grants or folders may have changed"`
+}
+
+// A connection is one client's WebSocket, with a goroutine for each thing that it follows.
+type connection struct {
+	session
+	socket  *websocket.Conn
+	streams map[string]func() // each ends its stream and waits for it
+}
+
+func (s *Server) serveLive(w http.ResponseWriter, r *http.Request) {
+	first := Subscription{Follow: r.URL.Query().Get("chat")}
+	if after := r.URL.Query().Get("after"); after != "" {
+		var err error
+		if first.After, err = strconv.ParseInt(after, 10, 64); err != nil {
+			refuse(w, http.StatusUnprocessableEntity, "`after` is the seq of the last event that you have.")
+			return
+		}
+	}
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{liveProtocol}})
+	if err != nil {
+		return // Accept has answered.
+	}
+	c := connection{s.sessionOf(r.Context()), socket, map[string]func(){}}
+	defer func() {
+		_ = socket.CloseNow() // First, so that no stream is left in a write.
+		for _, end := range c.streams {
+			end()
+		}
+	}()
+	for next := first; err == nil; err = wsjson.Read(r.Context(), socket, &next) {
+		c.subscribe(r.Context(), next)
+		next = Subscription{}
+	}
+}
+
+func (c connection) subscribe(ctx context.Context, sub Subscription) {
+	send := func(update Update) error {
+		// Not the stream's context: ending that in a write would close the whole socket.
+		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+		defer cancel()
+		return wsjson.Write(ctx, c.socket, update)
+	}
+	fail := func(err error) {
+		_ = send(Update{Type: ErrorUpdate, Chat: sub.Follow, Error: err.Error(), Code: statuses[problem.KindOf(err)]}) // The reading loop notices a dead socket.
+	}
+	c.end("chat " + sub.Unfollow)
+	c.end("chat " + sub.Follow)
+	switch {
+	case sub.Follow == "":
+	case len(c.streams) >= maxFollowed:
+		fail(problem.Invalid.Errorf("One connection follows at most %d chats. Unfollow one first.", maxFollowed))
+	default:
+		c.start(ctx, "chat "+sub.Follow, func(ctx context.Context) {
+			if err := c.follow(ctx, sub.Follow, sub.After, send); ctx.Err() == nil {
+				fail(err)
+			}
+		})
+	}
+	if sub.Lists {
+		c.end("lists")
+		c.start(ctx, "lists", func(ctx context.Context) {
+			changed := c.Journal.ListChanges()
+			defer changed.Close()
+			for send(Update{Type: ListsChanged}) == nil {
+				select {
+				case <-changed.C:
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+}
+
+func (c connection) start(ctx context.Context, name string, stream func(context.Context)) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { stream(ctx) })
+	c.streams[name] = func() { cancel(); running.Wait() }
+}
+
+func (c connection) end(name string) {
+	if end, ok := c.streams[name]; ok {
+		end()
+		delete(c.streams, name)
+	}
+}
+
+// Follow calls each with a chat's updates after a cursor, until it fails or ctx ends.
+func (c *Client) Follow(ctx context.Context, id string, after int64, each func(Update) error) error {
+	if c.direct != nil {
+		return c.direct.follow(ctx, id, after, each)
+	}
+	address := fmt.Sprintf("%s%s?chat=%s&after=%d", c.url, livePath, url.QueryEscape(id), after)
+	socket, response, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPHeader: c.header()}) //nolint:bodyclose // Dial closes it.
+	if err != nil && response != nil {
+		return c.refusal(response)
+	} else if err != nil {
+		return c.unreachable(err)
+	}
+	defer socket.CloseNow() //nolint:errcheck // Nothing was being written.
+	socket.SetReadLimit(-1)
+	for {
+		var update Update
+		if err := wsjson.Read(ctx, socket, &update); err != nil {
+			return errors.Join(ctx.Err(), problem.Unavailable.Errorf(
+				"The connection to %s was lost. Nothing recorded is gone: follow the chat again with `tidebreak chat wait %s`.", c.url, id))
+		}
+		if update.Type == ErrorUpdate {
+			return kindOf(update.Code).Errorf("%s", update.Error)
+		}
+		if err := each(update); err != nil {
+			return err
+		}
+	}
+}
+
+func describeLive(document *huma.OpenAPI) {
+	document.Components.Schemas.Schema(reflect.TypeFor[Subscription](), true, "")
+	document.AddOperation(&huma.Operation{
+		OperationID: "live", Method: http.MethodGet, Path: livePath, Summary: "Follow chats over a WebSocket",
+		Description: "The client sends Subscription messages, or names one chat in the query, and gets Update messages. " +
+			"A browser gives its token by offering the subprotocols `tidebreak` and `bearer.TOKEN`.",
+		Parameters: []*huma.Param{
+			{Name: "chat", In: "query", Schema: &huma.Schema{Type: huma.TypeString}},
+			{Name: "after", In: "query", Schema: &huma.Schema{Type: huma.TypeInteger}},
+		},
+		Responses: map[string]*huma.Response{"101": {Description: "Switching Protocols"}},
+	})
+}

@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidebreak/internal/permit"
+	"tidebreak/internal/turn/chat"
+)
+
+// card prints all of a card: nothing is cut short, and nothing is invisible.
+func (s *screen) card(card chat.Card) {
+	edge := s.paint(yellow, "│")
+	body := func(text string, colour func(line string) style) {
+		for line := range strings.Lines(visible(text)) {
+			fmt.Fprintln(s, edge, s.paint(colour(line), strings.TrimSuffix(line, "\n")))
+		}
+	}
+	unstyled := func(string) style { return plain }
+	title := map[chat.CardKind]string{chat.Approval: card.Summary, chat.Questions: "A question for you", chat.PlanReview: "Review this plan"}[card.Kind]
+	fmt.Fprintln(s, s.paint(yellow, "╭"), s.paint(bold, oneLine(title)), s.paint(dim, card.ID))
+	switch {
+	case card.Kind == chat.PlanReview:
+		body(card.Plan, unstyled)
+		for _, comment := range card.Comments {
+			body("Comment: "+comment.Text, func(string) style { return cyan })
+		}
+	case card.Kind == chat.Questions:
+		for _, q := range card.Questions {
+			body(describeQuestion(q), unstyled)
+		}
+	case card.Preview != "":
+		body(card.Preview, func(line string) style { return map[byte]style{'+': green, '-': red, '@': dim}[line[0]] })
+	default:
+		var indented bytes.Buffer
+		_ = json.Indent(&indented, card.Arguments, "", "  ") // The journal holds only valid arguments.
+		body(card.Tool+" "+indented.String(), unstyled)
+	}
+	s.line(yellow, "╰")
+}
+
+func (a *app) showCards(cards []chat.Card) {
+	for _, card := range cards {
+		a.log.card(card)
+	}
+}
+
+// sayWaiting tells how to answer cards from the command line.
+func (a *app) sayWaiting(cards []chat.Card) {
+	a.log.line(yellow, "Waiting in the Inbox: nothing was decided for you.")
+	var approvals []string
+	for _, card := range cards {
+		switch card.Kind {
+		case chat.Approval:
+			approvals = append(approvals, card.ID)
+		case chat.Questions:
+			a.log.line(plain, "  tidebreak inbox answer "+card.ID+strings.Repeat(" ANSWER", len(card.Questions)))
+		case chat.PlanReview:
+			a.log.line(plain, "  tidebreak inbox answer "+card.ID+" --execute    (or --revise TEXT)")
+		}
+	}
+	if approvals != nil {
+		a.log.line(plain, "  tidebreak inbox approve "+strings.Join(approvals, " ")+"    (or deny)")
+	}
+	a.log.line(plain, "  tidebreak chat wait "+chat.Of(cards[0].ID))
+}
+
+// askDecisions takes an answer to each card, which the user has been shown.
+func (a *app) askDecisions(ctx context.Context, cards []chat.Card) (decisions []chat.Decision, err error) {
+	var approvals []chat.Card
+	for _, card := range cards {
+		decision := chat.Decision{Card: card.ID}
+		switch card.Kind {
+		case chat.Approval:
+			approvals = append(approvals, card)
+			continue
+		case chat.Questions:
+			decision.Verdict = chat.Reply
+			decision.Answers, err = a.askAnswers(ctx, card.Questions)
+		case chat.PlanReview:
+			err = a.askReview(ctx, &decision)
+		}
+		if err != nil {
+			return nil, err
+		}
+		decisions = append(decisions, decision)
+	}
+	if approvals == nil {
+		return decisions, nil
+	}
+	approved, err := a.askApproval(ctx, approvals)
+	return append(decisions, approved...), err
+}
+
+// choose asks until the user types one of the words, or its first letter.
+func (a *app) choose(ctx context.Context, question string, words ...string) (string, error) {
+	var menu []string
+	for _, word := range words {
+		menu = append(menu, "["+word[:1]+"]"+word[1:])
+	}
+	for {
+		typed, err := a.ask(ctx, question+" "+strings.Join(menu, ", ")+":")
+		if err != nil {
+			return "", err
+		}
+		for _, word := range words {
+			if strings.EqualFold(typed, word) || strings.EqualFold(typed, word[:1]) {
+				return word, nil
+			}
+		}
+	}
+}
+
+func (a *app) askApproval(ctx context.Context, cards []chat.Card) (decisions []chat.Decision, err error) {
+	question, words := fmt.Sprintf("%s?", oneLine(cards[0].Summary)), []string{"yes", "no"}
+	if len(cards) > 1 {
+		question, words = fmt.Sprintf("Allow all %d?", len(cards)), append(words, "each")
+	}
+	if !slices.ContainsFunc(cards, func(card chat.Card) bool { return card.Offer == nil }) {
+		var offers []string
+		for _, card := range cards {
+			for _, grant := range card.Offer {
+				offers = append(offers, grant.String())
+			}
+		}
+		slices.Sort(offers)
+		a.log.line(dim, "Always: in this chat, also allow later "+oneLine(strings.Join(slices.Compact(offers), " and "))+".")
+		words = append(words, "always")
+	}
+	choice, err := a.choose(ctx, question, words...)
+	decision := chat.Decision{Verdict: chat.Approve, Grant: choice == "always"}
+	if choice == "no" {
+		decision.Verdict = chat.Deny
+		decision.Reason, err = a.ask(ctx, "Why, or what instead? (optional)")
+	}
+	for i := 0; i < len(cards) && err == nil; i++ {
+		decision.Card = cards[i].ID
+		these := []chat.Decision{decision}
+		if choice == "each" {
+			these, err = a.askApproval(ctx, cards[i:i+1])
+		}
+		decisions = append(decisions, these...)
+	}
+	return decisions, err
+}
+
+func (a *app) askReview(ctx context.Context, decision *chat.Decision) error {
+	choice, err := a.choose(ctx, "This plan:", "execute", "revise", "comment", "no")
+	if err != nil {
+		return err
+	}
+	decision.Verdict = chat.Verdict(choice)
+	switch choice {
+	case "no":
+		decision.Verdict = chat.Deny
+		decision.Reason, err = a.ask(ctx, "Why? (optional)")
+	case "execute":
+		a.log.line(dim, "ask: every change asks.  auto: only changes outside the workspace ask.  allow: nothing asks.")
+		for decision.Mode == "" && err == nil {
+			var typed string
+			if typed, err = a.ask(ctx, "In which mode? [ask]"); typed == "" {
+				typed = string(permit.Ask)
+			}
+			if mode, _ := permit.ParseMode(typed); mode != permit.Plan {
+				decision.Mode = mode
+			}
+		}
+	default:
+		var text string
+		if text, err = a.ask(ctx, "Your comment:"); text != "" {
+			decision.Comments = []chat.Comment{{Text: text}}
+		}
+	}
+	return err
+}

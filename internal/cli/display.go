@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"tidebreak/internal/api"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/transcript"
+)
+
+// A display shows a turn as it happens. At a terminal, text streams. In a pipe,
+// standard output gets the answer alone, whole, once it is known to be the answer.
+type display struct {
+	*app
+	asJSON bool
+	muted  bool // what happens is in the past, so only an answer is shown
+
+	streamed      int    // bytes of the present reply that are on the screen
+	midLine       bool   // they don't end a line
+	narration     string // in a pipe: text that isn't yet known to be the answer
+	usedWorkspace bool
+}
+
+func (d *display) update(update api.Update) error {
+	switch {
+	case d.asJSON:
+		update.Items = nil
+		return d.printJSON(update)
+	case d.muted:
+	case update.Delta != nil:
+		d.delta(*update.Delta)
+	default:
+		for _, item := range update.Items {
+			d.item(item)
+		}
+		if update.Type == chat.Name(chat.Prompted{}) {
+			d.narrate()
+			d.endText()
+			d.log.status("Waiting for the model…")
+		}
+	}
+	return nil
+}
+
+func (d *display) delta(delta api.Delta) {
+	if delta.Text == "" && d.streamed == 0 {
+		d.log.status("Thinking…")
+	} else if d.out.terminal {
+		d.stream(delta.Text)
+	} else {
+		d.log.status("Writing…")
+	}
+}
+
+func (d *display) stream(text string) {
+	if text != "" {
+		d.log.clearStatus()
+		fmt.Fprint(d.out, inert(text))
+		d.streamed, d.midLine = d.streamed+len(text), !strings.HasSuffix(text, "\n")
+	}
+}
+
+func (d *display) endText() {
+	if d.log.clearStatus(); d.midLine {
+		fmt.Fprintln(d.out)
+	}
+	d.streamed, d.midLine = 0, false
+}
+
+func (d *display) narrate() {
+	if text := strings.TrimSpace(d.narration); text != "" {
+		d.log.line(plain, text)
+	}
+	d.narration = ""
+}
+
+func (d *display) item(item transcript.Item) {
+	switch {
+	case item.Kind == transcript.Assistant && d.out.terminal:
+		d.stream(item.Text[min(d.streamed, len(item.Text)):])
+		return
+	case item.Kind == transcript.Assistant:
+		d.narration = item.Text
+		return
+	case item.Kind == transcript.End && item.Outcome == chat.Answered:
+		d.endText()
+		return
+	}
+	d.endText()
+	d.narrate()
+	switch call := item.Call; {
+	case item.Kind == transcript.End, item.Kind == transcript.Card, item.Kind == transcript.User && !item.Steering:
+	case call == nil:
+		d.log.item(item)
+	case call.Status == transcript.Running:
+		d.log.status(call.Summary + "…")
+	case call.Status != transcript.Pending && call.Status != transcript.Waiting:
+		d.usedWorkspace = d.usedWorkspace || call.Status == chat.OK && call.ChangesWorkspace
+		d.log.item(item)
+	}
+}
+
+// answer prints a turn's answer, unless it has been shown as it came.
+func (d *display) answer(text string) {
+	if d.narration = ""; d.asJSON || d.out.terminal && !d.muted || text == "" {
+		return
+	}
+	if d.log.clearStatus(); d.out.terminal {
+		text = inert(text)
+	}
+	fmt.Fprintln(d.out, strings.TrimSuffix(text, "\n"))
+}
+
+var taskMarks = map[string]string{"pending": "[ ]", "in_progress": "[>]", "done": "[x]"}
+
+// item prints one row of a transcript.
+func (s *screen) item(item transcript.Item) {
+	switch item.Kind {
+	case transcript.User:
+		if item.Steering {
+			item.Text = "(steering) " + item.Text
+		}
+		s.line(cyan, "> "+strings.ReplaceAll(strings.TrimSpace(item.Text), "\n", "\n> "))
+	case transcript.Assistant:
+		if text := strings.TrimSpace(item.Text); text != "" {
+			s.line(plain, text)
+		}
+	case transcript.ToolCall:
+		s.call(item)
+	case transcript.Card:
+		s.line(yellow, "? "+oneLine(item.Card.Summary))
+	case transcript.Tasks:
+		for _, task := range item.Tasks {
+			s.line(dim, "  "+taskMarks[task.Status]+" "+oneLine(task.Title))
+		}
+	case transcript.Notice, transcript.Retry:
+		s.line(yellow, "! "+item.Text)
+	case transcript.End:
+		if item.Outcome != chat.Answered {
+			s.line(red, strings.TrimSpace(fmt.Sprintf("The turn %s. %s", item.Outcome, item.Text)))
+		}
+	}
+}
+
+func (s *screen) call(item transcript.Item) {
+	call := item.Call
+	mark, colour, detail := "✗", red, string(call.Status)
+	switch call.Status {
+	case chat.OK:
+		mark, colour, detail = "✓", green, ""
+	case chat.Errored:
+		detail = excerpt(call.Result, 200)
+	case chat.Refused:
+		detail = "refused in Plan mode"
+	case chat.Unknown:
+		mark, colour, detail = "?", yellow, "outcome unknown: it may or may not have taken effect"
+	case transcript.Pending, transcript.Waiting, transcript.Running:
+		mark, colour = "…", yellow
+	}
+	if item.Decision != nil && item.Decision.Reason != "" {
+		detail += ": " + item.Decision.Reason
+	}
+	if detail != "" {
+		detail = s.paint(dim, " ("+oneLine(detail)+")")
+	}
+	fmt.Fprintln(s, s.paint(colour, mark), oneLine(call.Summary)+detail)
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tidebreak/internal/problem"
+	"tidebreak/internal/turn/chat"
+)
+
+// A keyboard is where answers are typed.
+type keyboard struct {
+	file  *os.File // standard input, unless that was a pipe
+	lines chan string
+}
+
+// interactive reports whether there is someone to ask.
+func (a *app) interactive() bool {
+	if a.keyboard.file == nil {
+		a.keyboard.file = os.Stdin
+	}
+	return term.IsTerminal(int(a.keyboard.file.Fd())) && term.IsTerminal(int(a.log.file.Fd()))
+}
+
+// ask reads one line. At the end of input it returns io.EOF.
+func (a *app) ask(ctx context.Context, prompt string) (string, error) {
+	k := &a.keyboard
+	if k.lines == nil {
+		k.lines = make(chan string)
+		// A read from a terminal can't be cancelled, so this goroutine ends with the process.
+		go func() {
+			defer close(k.lines)
+			for scanner := bufio.NewScanner(k.file); scanner.Scan(); {
+				k.lines <- scanner.Text()
+			}
+		}()
+	}
+	fmt.Fprint(a.log, a.log.paint(bold, prompt), " ")
+	err := io.EOF
+	select {
+	case line, ok := <-k.lines:
+		if ok {
+			return strings.TrimSpace(line), nil
+		}
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	fmt.Fprintln(a.log)
+	return "", err
+}
+
+// askSecret reads a line without showing it.
+func (a *app) askSecret(ctx context.Context, prompt string) (string, error) {
+	fd := int(a.keyboard.file.Fd())
+	before, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprint(a.log, a.log.paint(bold, prompt), " ")
+	defer fmt.Fprintln(a.log)
+	typed := make(chan []byte, 1)
+	go func() {
+		secret, _ := term.ReadPassword(fd) // A failure reads as nothing typed.
+		typed <- secret
+	}()
+	select {
+	case secret := <-typed:
+		return string(secret), nil
+	case <-ctx.Done():
+		_ = term.Restore(fd, before) // The process is ending either way.
+		return "", ctx.Err()
+	}
+}
+
+// piped returns the text on standard input, unless that is a terminal or the
+// null device. Answers are then read from the terminal, if there is one.
+func (a *app) piped(ctx context.Context) (string, error) {
+	info, err := os.Stdin.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice != 0 {
+		return "", nil //nolint:nilerr // A closed standard input holds no text.
+	}
+	var text []byte
+	read := make(chan struct{})
+	go func() {
+		defer close(read)
+		decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
+		text, err = io.ReadAll(io.LimitReader(decoded, chat.MaxMessage+1))
+	}()
+	for slow, finished := time.After(5*time.Second), false; !finished; {
+		select {
+		case <-slow:
+			a.log.line(dim, "Waiting for standard input to end. If you meant to send none, add </dev/null.")
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-read:
+			finished = true
+		}
+	}
+	if err != nil {
+		return "", problem.Invalid.Errorf("Standard input could not be read: %w", err)
+	}
+	if len(text) > 0 && a.log.terminal {
+		console := map[bool]string{false: "/dev/tty", true: "CONIN$"}[runtime.GOOS == "windows"]
+		a.keyboard.file, _ = os.Open(console) // Without one, cards wait in the Inbox.
+	}
+	return string(text), nil
+}

@@ -1,0 +1,123 @@
+// Package node builds one running Tidebreak from its parts. It is the only
+// place that knows them all. Opening a node starts nothing but the database.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidebreak/internal/api"
+	"tidebreak/internal/db"
+	"tidebreak/internal/model/provider"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/secret"
+	"tidebreak/internal/tool"
+	"tidebreak/internal/tool/converse"
+	"tidebreak/internal/tool/files"
+	"tidebreak/internal/tool/mcp"
+	"tidebreak/internal/tool/pages"
+	"tidebreak/internal/turn"
+	"tidebreak/internal/turn/journal"
+)
+
+// owner owns every row on a person's own machine.
+const owner = "local"
+
+// A Node is Tidebreak on one data folder. Any number may share the folder.
+type Node struct {
+	server *api.Server
+	runner *turn.Runner
+}
+
+// Open opens the data folder, making it if need be.
+func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) {
+	dataDir, err := filepath.Abs(dataDir)
+	if err == nil {
+		err = os.MkdirAll(dataDir, 0o700)
+	}
+	if err != nil {
+		return nil, problem.Unavailable.Errorf("The data folder can't be made: %w. Mend that, or set TIDEBREAK_DATA_DIR to another folder.", err)
+	}
+	database, err := db.OpenSQLite(ctx, filepath.Join(dataDir, "tidebreak.db"))
+	if err != nil {
+		return nil, err
+	}
+	chats := journal.New(database, filepath.Join(dataDir, "chats"))
+	providers := provider.New(database, secret.New(database, dataDir), os.Getenv)
+	servers := mcp.New(database, Version())
+	builtIn := slices.Concat(files.Tools(dataDir), []tool.Tool{pages.Tool()}, converse.Tools())
+	return &Node{
+		server: &api.Server{Version: Version(), DataDir: dataDir, DB: database, Journal: chats, Providers: providers, MCP: servers, Log: log},
+		runner: &turn.Runner{
+			Journal: chats, Model: providers.Model, Log: log, RetryDelay: 500 * time.Millisecond,
+			Tools: func(ctx context.Context, owner string) ([]tool.Tool, error) {
+				connected, err := servers.Tools(ctx, owner)
+				return slices.Concat(builtIn, connected), err
+			},
+		},
+	}, nil
+}
+
+// Close ends the node's child processes and closes the database.
+func (n *Node) Close() error { return errors.Join(n.server.MCP.Close(), n.server.DB.Close()) }
+
+// Client returns a client of this node that needs no server.
+func (n *Node) Client() *api.Client { return n.server.Direct(owner) }
+
+// Attend runs one chat's turns in this process, if no other does, while during runs.
+func (n *Node) Attend(ctx context.Context, id string, during func(context.Context) error) error {
+	work, err := n.runner.Attend(ctx, n.server.Journal.Chat(owner, id))
+	if err != nil {
+		return err
+	}
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return work(ctx) })
+	group.Go(func() error { return n.server.Journal.Watch(ctx) })
+	err = during(ctx)
+	done()
+	if failure := group.Wait(); failure != nil {
+		return failure
+	}
+	return err
+}
+
+// DataDir returns the folder that holds everything: TIDEBREAK_DATA_DIR, or the system's place for a user's data.
+func DataDir() (string, error) {
+	if dir := os.Getenv("TIDEBREAK_DATA_DIR"); dir != "" {
+		return dir, nil
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "tidebreak"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("There is no home folder to keep data in (%w). Set TIDEBREAK_DATA_DIR.", err)
+	}
+	switch runtime.GOOS {
+	case "darwin":
+		return filepath.Join(home, "Library", "Application Support", "Tidebreak"), nil
+	case "windows":
+		return filepath.Join(home, "AppData", "Local", "Tidebreak"), nil
+	}
+	return filepath.Join(home, ".local", "share", "tidebreak"), nil
+}
+
+// Version is the version that Go stamped into this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}

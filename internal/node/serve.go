@@ -1,0 +1,121 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"tidebreak/internal/api"
+	"tidebreak/internal/problem"
+)
+
+const usualAddress = "127.0.0.1:7460"
+
+// A Listening is what listen.json holds.
+type Listening struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+// Serve answers the API and runs every chat that no command is running, until
+// ctx ends. Without an address it takes the usual port, or else a free one.
+func (n *Node) Serve(ctx context.Context, address string, ready func(Listening)) (err error) {
+	dir := n.server.DataDir
+	sole := flock.New(filepath.Join(dir, "server.lock"))
+	if locked, err := sole.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return problem.Conflict.Errorf("Tidebreak is already serving this data folder. Its address is in %s.", filepath.Join(dir, "listen.json"))
+	}
+	defer func() { err = errors.Join(err, sole.Close()) }()
+
+	listener, err := listen(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close() //nolint:errcheck // The server has usually closed it.
+	token, err := keptToken(filepath.Join(dir, "token"))
+	if err != nil {
+		return err
+	}
+	listening := Listening{"http://" + listener.Addr().String(), token}
+	encoded, err := json.Marshal(listening)
+	if err != nil {
+		return err
+	}
+	if err := writePrivate(filepath.Join(dir, "listen.json"), append(encoded, '\n')); err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(filepath.Join(dir, "listen.json")) }() // A crash leaves it too.
+
+	group, ctx := errgroup.WithContext(ctx)
+	server := &http.Server{
+		Handler:           n.server.Handler(token, owner),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second,
+		ErrorLog:          slog.NewLogLogger(n.server.Log.Handler(), slog.LevelWarn),
+	}
+	group.Go(func() error { return n.server.Journal.Watch(ctx) })
+	group.Go(func() error { n.runner.Serve(ctx); return nil })
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	ready(listening)
+
+	<-ctx.Done()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	_ = server.Shutdown(grace) // Whoever is still connected after it is cut off.
+	return errors.Join(server.Close(), group.Wait())
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(cmp.Or(address, usualAddress))
+	if err != nil {
+		return nil, problem.Invalid.Errorf("%q is not an address to listen on. It looks like %s.", address, usualAddress)
+	}
+	if host = cmp.Or(host, "127.0.0.1"); !api.IsLoopback(host) {
+		return nil, problem.Invalid.Errorf("Tidebreak listens only on this machine, and %s is not a loopback address. Use 127.0.0.1, and an SSH tunnel to reach it from elsewhere.", host)
+	}
+	var config net.ListenConfig
+	listener, err := config.Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil && address == "" {
+		listener, err = config.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
+	}
+	if err != nil {
+		return nil, problem.Unavailable.Errorf("Tidebreak can't listen there (%w). Choose another port with --listen, or 127.0.0.1:0 for any free one.", err)
+	}
+	return listener, nil
+}
+
+// keptToken returns the same token at every start, so that clients outlive a restart.
+func keptToken(path string) (string, error) {
+	const length = 26 // of rand.Text
+	if token, err := os.ReadFile(path); err == nil && len(token) >= length {
+		return string(token), nil
+	}
+	token := rand.Text()
+	return token, writePrivate(path, []byte(token))
+}
+
+// writePrivate replaces a file at once, with one that only its owner can read.
+func writePrivate(path string, data []byte) error {
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
