@@ -11,11 +11,11 @@ import (
 func systemStorePresent() (bool, error) {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup()
 	if err != nil {
-		return false, nil //nolint:nilerr // Servers and containers have no session bus.
+		return false, nil // Servers and containers have no session bus.
 	}
 	defer bus.Close() //nolint:errcheck // It was only read.
 	if bus.Auth(nil) != nil || bus.Hello() != nil {
-		return false, nil //nolint:nilerr // It is another user's, as under sudo.
+		return false, nil // It is another user's, as under sudo.
 	}
 	for _, method := range []string{"ListNames", "ListActivatableNames"} {
 		var names []string

@@ -13,7 +13,7 @@ const (
 	firstByteWait = 10 * time.Minute // A local model may take this long to read its prompt,
 	nextByteWait  = 5 * time.Minute  // and some servers say nothing while a call is written.
 	errorBodyWait = 5 * time.Second
-	drainWait     = 100 * time.Millisecond
+	drainWait     = 250 * time.Millisecond
 )
 
 var errStalled = errors.New("stalled")
