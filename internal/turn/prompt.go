@@ -37,8 +37,11 @@ func (w *worker) callModel(s *chat.State) task {
 			return learned(w.failure(prompt.Attempt, err))
 		}
 		replied := chat.Replied{Text: reply.Text, Reasoning: reply.Reasoning, Native: reply.Native, Usage: reply.Usage, Cut: reply.Cut}
+		// The user may have connected a folder meanwhile. If that can't be read, neither can this reply be recorded.
+		ctx = context.WithoutCancel(ctx)
+		_ = w.claim.View(ctx, func(s *chat.State) { scene = w.scene(s) })
 		for i, call := range reply.Calls {
-			replied.Calls = append(replied.Calls, w.assess(context.WithoutCancel(ctx), scene, prompt.Request.Tools, chat.CallID(prompt.FirstCall+i), call))
+			replied.Calls = append(replied.Calls, w.assess(ctx, scene, prompt.Request.Tools, chat.CallID(prompt.FirstCall+i), call))
 		}
 		return learned(replied)
 	}

@@ -1,0 +1,141 @@
+// Package chattest audits a journal against Tidebreak's guarantees. It shares
+// no logic with the state machine or the gate, so it can catch their mistakes.
+package chattest
+
+import (
+	"fmt"
+	"strings"
+
+	"tidebreak/internal/permit"
+	"tidebreak/internal/turn/chat"
+)
+
+type call struct {
+	chat.Call
+	approved, finished bool
+	starts             int
+}
+
+type audit struct {
+	mode    permit.Mode
+	grants  map[string]permit.Grant
+	calls   map[string]*call
+	cards   map[string]string // to the call
+	unheard map[string]string // accepted messages, by id
+	open    int               // calls without a result
+	stopped bool
+}
+
+// Audit returns the first breach in a chat's events: a call with no result or
+// two, a call that ran without consent or ran twice, or a message that was lost,
+// changed or delivered twice. It also returns the messages that still wait.
+func Audit(events []chat.Event) (unheard map[string]string, err error) {
+	a := audit{permit.Ask, map[string]permit.Grant{}, map[string]*call{}, map[string]string{}, map[string]string{}, 0, false}
+	for i, event := range events {
+		if breach := a.next(event); breach != "" {
+			return nil, fmt.Errorf("event %d (%s %+v): %s", i+1, chat.Name(event), event, breach)
+		}
+	}
+	return a.unheard, nil
+}
+
+func (a *audit) next(event chat.Event) (breach string) {
+	switch e := event.(type) {
+	case chat.Configured:
+		if e.Mode != "" {
+			a.mode = e.Mode
+		}
+	case chat.Granted:
+		a.grants[e.ID] = e.Grant
+	case chat.Revoked:
+		delete(a.grants, e.ID)
+	case chat.Sent:
+		a.unheard[e.ID] = e.Text
+	case chat.QueueEdited:
+		a.unheard[e.ID] = e.Text
+	case chat.QueueRemoved:
+		delete(a.unheard, e.ID)
+	case chat.StopRequested:
+		a.stopped = true
+	case chat.TurnStarted:
+		if a.stopped = false; e.Message != nil {
+			return a.boundary(*e.Message)
+		}
+	case chat.Prompted:
+		if a.stopped {
+			return "the model was called after Stop"
+		}
+		return a.boundary(e.Steering...)
+	case chat.TurnEnded:
+		return a.boundary()
+	case chat.Replied:
+		for _, c := range e.Calls {
+			if a.calls[c.ID] != nil {
+				return "a call id was used twice"
+			}
+			a.calls[c.ID], a.open = &call{Call: c}, a.open+1
+		}
+	case chat.Asked:
+		a.cards[e.ID] = e.Call
+	case chat.Decided:
+		if c := a.calls[a.cards[e.Card]]; c != nil {
+			c.approved = e.Verdict == chat.Approve
+		}
+	case chat.Started:
+		return a.start(a.calls[e.Call])
+	case chat.Finished:
+		c := a.calls[e.Call]
+		if c.finished {
+			return "a call got a second result"
+		}
+		c.finished, a.open = true, a.open-1
+	}
+	return ""
+}
+
+func (a *audit) boundary(delivered ...chat.Message) string {
+	for _, message := range delivered {
+		if text, ok := a.unheard[message.ID]; !ok || text != message.Text {
+			return "a message was delivered twice, or not as it was written"
+		}
+		delete(a.unheard, message.ID)
+	}
+	if a.open > 0 {
+		return "a call was left without a result"
+	}
+	return ""
+}
+
+func (a *audit) start(c *call) string {
+	switch c.starts++; {
+	case c.finished || c.Error != "" || a.stopped:
+		return "a call started when it was settled, invalid or stopped"
+	case c.Action.Class == permit.Read:
+		return ""
+	case c.starts > 1:
+		return "a call that isn't a read started twice"
+	case a.mode == permit.Plan:
+		return "a change started in Plan mode"
+	case c.approved, a.mode == permit.Allow, a.mode == permit.Auto && c.Action.Class == permit.Workspace, a.granted(c.Action):
+		return ""
+	}
+	return "a call started without consent"
+}
+
+func (a *audit) granted(action permit.Action) bool {
+	for _, grant := range a.grants {
+		if grant.Kind == permit.WorkspaceWrites && action.Class == permit.Workspace {
+			return true
+		}
+		under := 0
+		for _, path := range action.Writes {
+			if grant.Kind == permit.FolderWrites && strings.HasPrefix(path, grant.Path) {
+				under++
+			}
+		}
+		if under > 0 && under == len(action.Writes) {
+			return true
+		}
+	}
+	return false
+}

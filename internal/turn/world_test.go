@@ -1,0 +1,229 @@
+package turn_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"tidebreak/internal/db"
+	"tidebreak/internal/model"
+	"tidebreak/internal/model/scripted"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/tool"
+	"tidebreak/internal/tool/converse"
+	"tidebreak/internal/tool/files"
+	"tidebreak/internal/tool/pages"
+	"tidebreak/internal/turn"
+	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/journal"
+)
+
+var errCrashed = errors.New("crashed")
+
+// A crash kills the process at one event: just before its commit, when the
+// effects that it reports have happened, or just after, before those it intends.
+type crash struct {
+	seq   int64
+	after bool
+}
+
+// A world is one chat on the real runner, journal and tools. What a crash
+// destroys is in its process.
+type world struct {
+	t          *testing.T
+	db         *db.DB
+	data, dir  string
+	id         string
+	crash      crash
+	changes    atomic.Int32 // runs of tools that aren't reads
+	rendezvous chan struct{}
+	*process
+}
+
+type process struct {
+	journal *journal.Journal
+	ctx     context.Context
+	kill    func()
+	exited  chan struct{}
+	blocked chan *block
+
+	waitingOn *block // owned by the test's goroutine
+}
+
+// A block is the model or a slow tool, waiting for the script.
+type block struct {
+	ctx     context.Context
+	request *model.Request // nil for a tool
+	line    chan string
+}
+
+func newWorld(t *testing.T, database *db.DB, c crash) *world {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	w := &world{t: t, db: database, data: filepath.Join(root, "data"), dir: filepath.Join(root, "notes"), crash: c, rendezvous: make(chan struct{})}
+	must(t, errors.Join(os.Mkdir(w.data, 0o700), os.Mkdir(w.dir, 0o700)))
+	created, err := journal.New(database, "").Create(t.Context(), "owner", func(s *chat.State) ([]chat.Event, error) { return s.Configure("scripted", "") })
+	must(t, err)
+	w.id = created.ID
+	w.start()
+	t.Cleanup(func() { w.kill(); <-w.exited })
+	return w
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (w *world) start() {
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &process{journal: journal.New(w.db, filepath.Join(w.data, "chats")), ctx: ctx, kill: cancel, exited: make(chan struct{}), blocked: make(chan *block)}
+	var mu sync.Mutex
+	var lastCommit time.Time
+	p.journal.Fault = func(e chat.Entry) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if e.Seq == w.crash.seq && ctx.Err() == nil {
+			if w.crash.seq = 0; w.crash.after {
+				lastCommit = e.At
+			}
+			cancel()
+		}
+		if ctx.Err() != nil && !e.At.Equal(lastCommit) {
+			return errCrashed
+		}
+		return nil
+	}
+	tools := w.tools(p)
+	runner := &turn.Runner{
+		Journal: p.journal, Log: slog.New(slog.DiscardHandler),
+		Tools: func(context.Context, string) ([]tool.Tool, error) { return tools, nil },
+		Model: func(context.Context, string, string) (model.Model, error) {
+			return scripted.Model(func(ctx context.Context, req model.Request) (string, error) { return p.block(ctx, &req) }), nil
+		},
+	}
+	w.process = p
+	go func() { defer close(p.exited); runner.Serve(ctx) }()
+}
+
+func (p *process) block(ctx context.Context, request *model.Request) (string, error) {
+	b := &block{ctx, request, make(chan string)}
+	select {
+	case p.blocked <- b:
+	case <-ctx.Done():
+	}
+	select {
+	case line := <-b.line:
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// tools adds to the real ones: send, which stands for any MCP tool; slow, which
+// is like it but waits for the script; meet, a read that ends only if another
+// runs at the same time; and crash, which panics.
+func (w *world) tools(p *process) []tool.Tool {
+	fake := func(name string, class permit.Class, run func(context.Context) (string, error)) tool.Tool {
+		return tool.New(name, name, `{"type":"object"}`, func(context.Context, tool.Env, struct{}) (tool.Prepared, error) {
+			return tool.Prepared{Summary: name, Action: permit.Action{Class: class}, Run: func(ctx context.Context) (tool.Result, error) {
+				text, err := run(ctx)
+				return tool.Result{Text: text}, err
+			}}, nil
+		})
+	}
+	tools := slices.Concat(files.Tools(w.data), converse.Tools(), []tool.Tool{
+		pages.Tool(),
+		fake("send", permit.Sensitive, func(context.Context) (string, error) { return "sent \xff", nil }),
+		fake("crash", permit.Read, func(context.Context) (string, error) { panic("oops") }),
+		fake("slow", permit.Sensitive, func(ctx context.Context) (string, error) {
+			if _, err := p.block(ctx, nil); err != nil {
+				return "", fmt.Errorf("%w: it was cut off", tool.ErrOutcomeUnknown)
+			}
+			return "finished", nil
+		}),
+		fake("meet", permit.Read, func(ctx context.Context) (string, error) {
+			select {
+			case w.rendezvous <- struct{}{}:
+			case <-w.rendezvous:
+			case <-ctx.Done():
+			}
+			return "met", ctx.Err()
+		}),
+	})
+	for i, t := range tools {
+		tools[i].Prepare = func(ctx context.Context, env tool.Env, args json.RawMessage) (tool.Prepared, error) {
+			prepared, err := t.Prepare(ctx, env, args)
+			if run := prepared.Run; run != nil && prepared.Action.Class != permit.Read {
+				prepared.Run = func(ctx context.Context) (tool.Result, error) { w.changes.Add(1); return run(ctx) }
+			}
+			return prepared, err
+		}
+	}
+	return tools
+}
+
+func (w *world) chat() journal.Chat { return w.journal.Chat("owner", w.id) }
+
+func (w *world) state() (copied chat.State) {
+	copied = *chat.New(w.id)
+	for _, event := range w.events() {
+		copied.Apply(event)
+	}
+	return copied
+}
+
+func (w *world) events() (events []chat.Event) {
+	must(w.t, w.chat().Read(w.t.Context(), 0, func(row journal.Row) bool {
+		events = append(events, row.Event)
+		return true
+	}))
+	return events
+}
+
+// settle waits until nothing more happens without the script, or the process dies.
+func (w *world) settle() (alive bool) {
+	changed := w.journal.ListChanges()
+	defer changed.Close()
+	for {
+		s := w.state()
+		var cancelled <-chan struct{}
+		switch b := w.waitingOn; {
+		case w.ctx.Err() != nil:
+			return false
+		case b != nil && b.ctx.Err() != nil:
+			w.waitingOn = nil
+			continue
+		case b != nil && s.Stopping():
+			cancelled = b.ctx.Done()
+		case b != nil || s.Activity() != chat.Running:
+			return true
+		}
+		select {
+		case w.waitingOn = <-w.blocked:
+		case <-changed.C:
+		case <-cancelled:
+		case <-w.ctx.Done():
+		}
+	}
+}
+
+// unblock hands a line to whatever waits for one.
+func (w *world) unblock(line string) {
+	select {
+	case w.waitingOn.line <- line:
+	case <-w.waitingOn.ctx.Done():
+	}
+	w.waitingOn = nil
+}
