@@ -108,11 +108,11 @@ func (c *Client) refusal(response *http.Response) error {
 	if json.NewDecoder(response.Body).Decode(&body) != nil || body.Detail == "" {
 		return fmt.Errorf("%s answered %s. Check that it is a Tidebreak server of this version.", c.url, response.Status)
 	}
-	message := body.Detail
+	lines := []string{body.Detail}
 	for _, detail := range body.Errors {
-		message += fmt.Sprintf("\n%s: %s", detail.Location, detail.Message)
+		lines = append(lines, detail.Location+": "+detail.Message)
 	}
-	return kindOf(response.StatusCode).Errorf("%s", message)
+	return kindOf(response.StatusCode).Errorf("%s", strings.Join(lines, "\n"))
 }
 
 func kindOf(status int) problem.Kind {

@@ -44,11 +44,12 @@ func (d *display) update(update api.Update) error {
 }
 
 func (d *display) delta(delta api.Delta) {
-	if delta.Text == "" && d.streamed == 0 {
+	switch {
+	case delta.Text == "" && d.streamed == 0:
 		d.log.status("Thinking…")
-	} else if d.out.terminal {
+	case d.out.terminal:
 		d.stream(delta.Text)
-	} else {
+	default:
 		d.log.status("Writing…")
 	}
 }

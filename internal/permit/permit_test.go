@@ -43,7 +43,7 @@ func TestFolderGrant(t *testing.T) {
 		"/home/notes/sub/.GIT/config":  Asks,
 		"/home/notes/.zshrc":           Asks,
 		"/home/notes/Agents.md":        Asks,
-		"/home/notes/AGENTS.md. ":      Asks,
+		"/home/notes/AGENTS.md .":      Asks,
 		"/home/notes/AGENTS.md::$DATA": Asks,
 		"/home/notes/skills/a/run.py":  Asks,
 	} {

@@ -52,9 +52,7 @@ func (m Model) Reply(ctx context.Context, req model.Request, emit func(model.Del
 		text := strings.ReplaceAll(rest, `\n`, "\n")
 		switch verb {
 		case "echo":
-			for _, result := range req.Messages[len(req.Messages)-1].Results {
-				text += result.Text + "\n"
-			}
+			text = lastResults(req)
 			fallthrough
 		case "say":
 			reply.Text += text
@@ -83,6 +81,14 @@ func (m Model) Reply(ctx context.Context, req model.Request, emit func(model.Del
 		}
 	}
 	return reply, nil
+}
+
+func lastResults(req model.Request) string {
+	var text strings.Builder
+	for _, result := range req.Messages[len(req.Messages)-1].Results {
+		text.WriteString(result.Text + "\n")
+	}
+	return text.String()
 }
 
 // FromPrompt takes its script from the last user message that has one, such as

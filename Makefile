@@ -1,0 +1,44 @@
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tidebreak-test
+LINT_VERSION := v2.16.0
+LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+# The packages that keep queries.
+STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/turn ./internal/turn/journal
+# The race detector needs a C compiler.
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+.PHONY: help dev build lint test test-all soak real-model bench
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+dev: ## Run from source, on a data folder of its own
+	TIDEBREAK_DATA_DIR=.cache/data go run ./cmd/tidebreak
+
+build: ## Build bin/tidebreak
+	CGO_ENABLED=0 go build -trimpath -o bin/tidebreak ./cmd/tidebreak
+
+lint: $(LINT) ## Lint all code, and check that it builds for macOS and Windows
+	$(LINT) run --build-tags realparts,realmodel
+	CGO_ENABLED=0 GOOS=darwin go vet ./...
+	CGO_ENABLED=0 GOOS=windows go vet ./...
+
+test: lint ## Lint, and test on SQLite, on PostgreSQL and with real MCP servers
+	scripts/with-node go test $(RACE) -tags realparts ./...
+	scripts/with-postgres go test -count=1 $(STORAGE)
+
+test-all: test soak real-model ## Also run the slow suites
+
+soak: ## Kill the binary 1,000 times in mid-turn
+	go test -count=1 -timeout 60m -v ./e2e -run TestSoak -kills 1000 -seed $$(date +%s)
+
+real-model: ## Run turns with a small real model on llama.cpp
+	sh e2e/realmodel/setup.sh
+	go test -count=1 -timeout 60m -v -tags realmodel ./e2e/realmodel
+
+bench: build ## Measure beside the floor, pi and Codex
+	TIDEBREAK_BIN=$(CURDIR)/bin/tidebreak go run ./bench run bench/peers/tidebreak.sh bench/peers/pi.sh
+	go run ./bench run -only oneshot,turn200,fsync,stream,crash,approval bench/peers/codex.sh
+	go run ./bench run -only oneshot,turn200,turn1000,fsync,stream bench/peers/floor.sh
+
+$(LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
