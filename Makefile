@@ -36,9 +36,8 @@ real-model: ## Run turns with a small real model on llama.cpp
 	go test -count=1 -timeout 60m -v -tags realmodel ./e2e/realmodel
 
 bench: build ## Measure beside the floor, pi and Codex
-	TIDEBREAK_BIN=$(CURDIR)/bin/tidebreak go run ./bench run bench/peers/tidebreak.sh bench/peers/pi.sh
-	go run ./bench run -only oneshot,turn200,fsync,stream,crash,approval bench/peers/codex.sh
-	go run ./bench run -only oneshot,turn200,turn1000,fsync,stream bench/peers/floor.sh
+	TIDEBREAK_BIN=$(CURDIR)/bin/tidebreak go run ./bench run $(if $(ONLY),-only $(ONLY)) \
+		$(addprefix bench/peers/,tidebreak.sh pi.sh codex.sh floor.sh)
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -66,7 +66,13 @@ func run(args []string) error {
 		version, path, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 		add(cell{"version", version}, cell{"install size", size(diskUse(path))})
 
+		_, unfit, _ := strings.Cut(readFile(peer), "# Not for: ")
+		unfit, _, _ = strings.Cut(unfit, "\n")
 		for scenario := range strings.SplitSeq(*only, ",") {
+			if slices.Contains(strings.Fields(unfit), scenario) {
+				fmt.Fprintf(os.Stderr, "%s: left out of %s\n", name, scenario)
+				continue
+			}
 			dir, err := os.MkdirTemp("", "kit-"+name+"-"+scenario+"-")
 			if err != nil {
 				return err
