@@ -115,7 +115,7 @@ func TestAKilledServerGoesOnAndAReaderResumes(t *testing.T) {
 	}))
 	s := u.serve()
 	chat := call[api.Chat](t, s, "POST /api/v1/chats", "{}").ID
-	if first, again := s.send(t, chat, "Go", "Idempotency-Key", "k"), s.send(t, chat, "Go", "Idempotency-Key", "k"); first != again {
+	if first, again := s.send(t, chat, "Go", "Idempotency-Key", "k"), s.send(t, chat, "Go", "Idempotency-Key", "k"); first.ID != again.ID || !again.Repeated {
 		t.Errorf("a retried send got %v, then %v", first, again)
 	}
 	var types []string

@@ -105,8 +105,9 @@ func TestInterruptions(t *testing.T) {
 		t.Errorf("%s\n%q", shown, term.screen)
 	}
 
-	// At a card it decides nothing.
+	// At a card it decides nothing, and nor does what was typed before the card showed.
 	term = u.atTerminal(t, "-p", "=> "+writeB+" => say Written.")
+	term.at("", "y\n")
 	term.at("[y]es", "\x03")
 	term.at("nothing was decided", "")
 	chat := term.exits(130)

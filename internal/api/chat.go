@@ -10,7 +10,6 @@ import (
 
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
-	"tidebreak/internal/setting"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
@@ -162,48 +161,4 @@ func changeChat(ctx context.Context, s session, in ChatChange) (Chat, error) {
 		return Chat{}, err
 	}
 	return s.update(ctx, in.Chat, commands...)
-}
-
-// Sending is the request to send a message.
-type Sending struct {
-	Chat string `path:"chat"`
-	Key  string `header:"Idempotency-Key" doc:"Sending again with the same key returns the same id, and adds nothing"`
-	Body NewMessage
-}
-
-// A NewMessage is what the user says.
-type NewMessage struct {
-	Text     string        `json:"text"`
-	Delivery chat.Delivery `json:"delivery,omitempty" enum:"steer,queue" doc:"What to do if a turn is under way. By default, what the setting says."`
-}
-
-// A Receipt says that a message was accepted.
-type Receipt struct {
-	ID string `json:"id"`
-}
-
-func send(ctx context.Context, s session, in Sending) (receipt Receipt, err error) {
-	current, err := getChat(ctx, s, ChatRef{in.Chat})
-	if err != nil {
-		return receipt, err
-	}
-	settings, err := setting.Load(ctx, s.DB, s.owner)
-	if err != nil {
-		return receipt, err
-	}
-	var fallback Model
-	if current.Model == "" {
-		if fallback, err = defaultModel(ctx, s, None{}); err != nil {
-			return receipt, err
-		}
-	}
-	err = s.chat(in.Chat).Update(ctx,
-		func(state *chat.State) ([]chat.Event, error) {
-			return state.Configure(cmp.Or(state.Model, fallback.ID), "")
-		},
-		func(state *chat.State) (events []chat.Event, err error) {
-			receipt.ID, events, err = state.Send(chat.Sending{Text: in.Body.Text, Key: in.Key, Delivery: in.Body.Delivery, Usual: settings.WhileResponding})
-			return events, err
-		})
-	return receipt, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -22,6 +23,9 @@ func (s *Server) Handler(token, owner string) http.Handler {
 	private := http.NewServeMux()
 	s.describe(private)
 	private.HandleFunc("GET "+livePath, s.serveLive)
+	private.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, http.StatusNotFound, fmt.Sprintf("There is no operation %s %s. See %s/openapi.json.", r.Method, r.URL.Path, prefix))
+	})
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })

@@ -177,7 +177,7 @@ func (a *app) watching(use, short string, first func(ctx context.Context, id str
 		if first == nil {
 			return a.watchTurn(ctx, current, format, nil)
 		}
-		return a.watchTurn(ctx, current, format, func(ctx context.Context) (string, error) { return "", first(ctx, current.ID) })
+		return a.watchTurn(ctx, current, format, func(ctx context.Context) (api.Receipt, error) { return api.Receipt{}, first(ctx, current.ID) })
 	})
 	command.Long = short + ". It exits with 0 (answered), 1 (failed or stopped), 3 (waiting in the Inbox) or 130 (interrupted)."
 	format.addTo(command)
@@ -196,11 +196,11 @@ func (a *app) chatStop() *cobra.Command {
 
 // stop returns once the turn has ended, which may take a worker if the last one died.
 func (a *app) stop(ctx context.Context, before api.Chat) error {
-	after, err := api.Stop.Call(ctx, a.client, api.ChatRef{Chat: before.ID})
-	if err != nil || after.Status == chat.Idle {
+	request := func(ctx context.Context) error {
+		_, err := api.Stop.Call(ctx, a.client, api.ChatRef{Chat: before.ID})
 		return err
 	}
-	return a.attend(ctx, before.ID, func(ctx context.Context) error {
+	return a.attend(ctx, before.ID, request, func(ctx context.Context) error {
 		err := a.client.Follow(ctx, before.ID, before.Seq, func(update api.Update) error {
 			if update.Type == chat.Name(chat.TurnEnded{}) {
 				return errEnough

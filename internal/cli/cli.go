@@ -134,10 +134,13 @@ func (a *app) connect(ctx context.Context) (err error) {
 	return err
 }
 
-// attend runs a chat's turns in this process while during runs, unless a server does.
-func (a *app) attend(ctx context.Context, id string, during func(context.Context) error) error {
-	if a.node == nil {
-		return during(ctx)
+// attend calls first and then during. Unless a server does, this process runs the chat's turns meanwhile.
+func (a *app) attend(ctx context.Context, id string, first, during func(context.Context) error) error {
+	if a.node != nil {
+		return a.node.Attend(ctx, id, first, during)
 	}
-	return a.node.Attend(ctx, id, during)
+	if err := first(ctx); err != nil {
+		return err
+	}
+	return during(ctx)
 }

@@ -14,7 +14,10 @@ import (
 type display struct {
 	*app
 	asJSON bool
-	muted  bool // what happens is in the past, so only an answer is shown
+	// Events up to pastUntil happened before this command, so only an answer is shown of them.
+	pastUntil int64
+	past      bool // the last update was one of those
+	spoke     bool // the last reply's text went to the terminal
 
 	streamed      int    // bytes of the present reply that are on the screen
 	midLine       bool   // they don't end a line
@@ -23,11 +26,11 @@ type display struct {
 }
 
 func (d *display) update(update api.Update) error {
-	switch {
+	switch d.past = update.Seq > 0 && update.Seq <= d.pastUntil; {
 	case d.asJSON:
 		update.Items = nil
 		return d.printJSON(update)
-	case d.muted:
+	case d.past:
 	case update.Delta != nil:
 		d.delta(*update.Delta)
 	default:
@@ -80,6 +83,7 @@ func (d *display) item(item transcript.Item) {
 	switch {
 	case item.Kind == transcript.Assistant && d.out.terminal:
 		d.stream(item.Text[min(d.streamed, len(item.Text)):])
+		d.spoke = true
 		return
 	case item.Kind == transcript.Assistant:
 		d.narration = item.Text
@@ -104,7 +108,10 @@ func (d *display) item(item transcript.Item) {
 
 // answer prints a turn's answer, unless it has been shown as it came.
 func (d *display) answer(text string) {
-	if d.narration = ""; d.asJSON || d.out.terminal && !d.muted || text == "" {
+	if strings.TrimSpace(text) == "" {
+		d.log.line(dim, "The model finished without saying anything.")
+	}
+	if d.narration = ""; d.asJSON || d.spoke || text == "" {
 		return
 	}
 	if d.log.clearStatus(); d.out.terminal {

@@ -32,9 +32,7 @@ func (a *app) interactive() bool {
 	return term.IsTerminal(int(a.keyboard.file.Fd())) && term.IsTerminal(int(a.log.file.Fd()))
 }
 
-// ask reads one line. At the end of input it returns io.EOF.
-func (a *app) ask(ctx context.Context, prompt string) (string, error) {
-	k := &a.keyboard
+func (k *keyboard) typed() <-chan string {
 	if k.lines == nil {
 		k.lines = make(chan string)
 		// A read from a terminal can't be cancelled, so this goroutine ends with the process.
@@ -45,10 +43,26 @@ func (a *app) ask(ctx context.Context, prompt string) (string, error) {
 			}
 		}()
 	}
+	return k.lines
+}
+
+// discard drops what was typed ahead: it can't be consent to a card not yet shown.
+func (k *keyboard) discard() {
+	for open := true; open; {
+		select {
+		case _, open = <-k.typed():
+		case <-time.After(50 * time.Millisecond):
+			return
+		}
+	}
+}
+
+// ask reads one line. At the end of input it returns io.EOF.
+func (a *app) ask(ctx context.Context, prompt string) (string, error) {
 	fmt.Fprint(a.log, a.log.paint(bold, prompt), " ")
 	err := io.EOF
 	select {
-	case line, ok := <-k.lines:
+	case line, ok := <-a.keyboard.typed():
 		if ok {
 			return strings.TrimSpace(line), nil
 		}

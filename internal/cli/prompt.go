@@ -62,6 +62,9 @@ or 130 (interrupted). Without -p it serves the API.`,
 		if flags.Changed("chat") && id == "" {
 			return errors.New("--chat is empty. Give a chat's id, or leave the flag out for a new chat.")
 		}
+		if sending.key != "" && id == "" {
+			return errors.New("--idempotency-key needs --chat: a key counts within one chat. Make one with `tidebreak chat create`.")
+		}
 		a.began = true
 		piped, err := a.piped(ctx)
 		if err != nil {
@@ -78,28 +81,26 @@ or 130 (interrupted). Without -p it serves the API.`,
 		if err := a.connect(ctx); err != nil {
 			return err
 		}
-		current, err := a.openChat(ctx, id, settings)
+		request := sending.request(id, prompt)
+		if request.Body.Settings, err = settings.settings(); err != nil {
+			return err
+		}
+		current, err := a.openChat(ctx, &request)
 		if err != nil {
 			return err
 		}
 		a.log.line(plain, "chat: "+current.ID)
-		return a.watchTurn(ctx, current, format, func(ctx context.Context) (string, error) {
-			receipt, err := api.Send.Call(ctx, a.client, sending.request(current.ID, prompt))
-			return receipt.ID, err
-		})
+		return a.watchTurn(ctx, current, format, func(ctx context.Context) (api.Receipt, error) { return api.Send.Call(ctx, a.client, request) })
 	}
 	return root
 }
 
-// openChat applies settings to the chat with this id, or to a new one.
-func (a *app) openChat(ctx context.Context, id string, flags settingsFlags) (api.Chat, error) {
-	settings, err := flags.settings()
-	if err != nil {
-		return api.Chat{}, err
+// openChat returns the chat that a message is for, making one if it names none.
+func (a *app) openChat(ctx context.Context, request *api.Sending) (api.Chat, error) {
+	if request.Chat != "" {
+		return a.getChat(ctx, request.Chat)
 	}
-	if id != "" {
-		return api.ChangeChat.Call(ctx, a.client, api.ChatChange{Chat: id, Body: settings})
-	}
+	settings := request.Body.Settings
 	if settings.Model == "" {
 		// Asked first, so that having no model leaves no empty chat behind.
 		model, err := api.DefaultModel.Call(ctx, a.client, api.None{})
@@ -108,7 +109,9 @@ func (a *app) openChat(ctx context.Context, id string, flags settingsFlags) (api
 		}
 		settings.Model = model.ID
 	}
-	return api.CreateChat.Call(ctx, a.client, api.NewChat{Body: settings})
+	created, err := api.CreateChat.Call(ctx, a.client, api.NewChat{Body: settings})
+	request.Chat, request.Body.Settings = created.ID, api.ChatSettings{}
+	return created, err
 }
 
 // settingsFlags are the flags that change a chat's settings.

@@ -20,29 +20,33 @@ type watch struct {
 	chat    string
 	cursor  int64
 
-	// message is the one whose turn this is about. Without one, every turn is.
+	// message is the one whose turn this is about. Without one, the last turn is.
 	message string
-	heard   bool         // the turn under way is one of those
+	heard   bool         // the turn under way has that message
 	answer  string       // the last thing that the model said in it
-	ending  *chat.Ending // of the last of them
+	ending  *chat.Ending // of that turn
 }
 
 // errEnough stops following.
 var errEnough = errors.New("enough")
 
 // watchTurn calls begin, if there is one, as the chat's worker, and follows
-// what comes of it. begin returns the id of the message that it sent, if any.
-func (a *app) watchTurn(signalled context.Context, from api.Chat, format formatFlag, begin func(context.Context) (string, error)) error {
+// what comes of it. begin returns the receipt of the message that it sent, if any.
+func (a *app) watchTurn(signalled context.Context, from api.Chat, format formatFlag, begin func(context.Context) (api.Receipt, error)) error {
 	w := &watch{app: a, display: &display{app: a, asJSON: format == "json"}, chat: from.ID, cursor: from.Seq}
-	// The worker outlives a signal, so that it can record how the turn was left.
-	return a.attend(context.WithoutCancel(signalled), w.chat, func(attending context.Context) (err error) {
-		defer w.display.endText()
-		if begin != nil {
-			if w.message, err = begin(attending); err != nil {
-				return err
-			}
+	first := func(ctx context.Context) error {
+		if begin == nil {
+			return nil
 		}
-		w.heard = w.message == ""
+		receipt, err := begin(ctx)
+		if w.message = receipt.ID; receipt.Repeated {
+			w.cursor, w.display.pastUntil = 0, from.Seq // Its turn may be long over.
+		}
+		return err
+	}
+	// The worker outlives a signal, so that it can record how the turn was left.
+	return a.attend(context.WithoutCancel(signalled), w.chat, first, func(attending context.Context) error {
+		defer w.display.endText()
 		ctx, cancel := context.WithCancel(attending)
 		defer cancel()
 		defer context.AfterFunc(signalled, cancel)()
@@ -59,11 +63,14 @@ func (w *watch) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if current.Status == chat.Idle || w.message != "" && w.ending != nil {
+		if current.Status == chat.Idle || w.ending != nil {
 			return w.finish(ctx, current)
 		}
-		w.showCards(current.Cards)
-		if w.interactive() && !w.display.asJSON {
+		asking := w.interactive() && !w.display.asJSON
+		if asking {
+			w.keyboard.discard()
+		}
+		if w.showCards(current.Cards); asking {
 			if err := w.takeDecisions(ctx, current); !errors.Is(err, io.EOF) {
 				if err != nil {
 					return err
@@ -80,7 +87,7 @@ func (w *watch) run(ctx context.Context) error {
 func (w *watch) untilRest(ctx context.Context) (api.Chat, error) {
 	for {
 		current, err := w.getChat(ctx, w.chat)
-		if err != nil || current.Seq == w.cursor && current.Status != chat.Running {
+		if err != nil || w.settled() || current.Seq == w.cursor && current.Status != chat.Running {
 			return current, err
 		}
 		status := current.Status
@@ -91,7 +98,7 @@ func (w *watch) untilRest(ctx context.Context) (api.Chat, error) {
 			if w.cursor = update.Seq; update.Seq > current.Seq && update.Status != "" {
 				status = update.Status
 			}
-			if update.Seq >= current.Seq && status != chat.Running {
+			if w.settled() || update.Seq >= current.Seq && status != chat.Running {
 				return errEnough
 			}
 			return nil
@@ -101,6 +108,10 @@ func (w *watch) untilRest(ctx context.Context) (api.Chat, error) {
 		}
 	}
 }
+
+// settled reports whether the message's turn is over and the rest is a server's
+// business. A local command goes on to run the messages queued behind its own.
+func (w *watch) settled() bool { return w.ending != nil && w.node == nil }
 
 func (w *watch) observe(update api.Update) error {
 	if update.Type == chat.Name(chat.Prompted{}) {
@@ -117,9 +128,11 @@ func (w *watch) observe(update api.Update) error {
 			w.answer = item.Text
 		case item.Kind == transcript.End && w.heard:
 			w.ending = &chat.Ending{Outcome: item.Outcome, Error: item.Text}
-			if w.heard = w.message == ""; item.Outcome == chat.Answered {
+			if w.heard = false; item.Outcome == chat.Answered {
 				w.display.answer(w.answer)
 			}
+		case item.Kind == transcript.User && w.ending != nil && !item.Steering && !w.display.past:
+			w.log.line(dim, "Running a message that was queued meanwhile: "+excerpt(item.Text, 60))
 		}
 	}
 	return nil
@@ -130,22 +143,15 @@ func (w *watch) finish(ctx context.Context, current api.Chat) error {
 	if w.ending == nil && slices.ContainsFunc(current.Queue, func(m chat.Message) bool { return m.ID == w.message }) {
 		return fmt.Errorf("The message is kept in the queue, which is paused. Resume it with `tidebreak queue resume %s`.", w.chat)
 	}
-	if w.ending == nil && w.message != "" && w.cursor > 0 {
-		// It was sent before, under the same key, or it has been removed from the queue.
-		w.cursor, w.display.muted = 0, true
-		if _, err := w.untilRest(ctx); err != nil {
-			return err
-		}
-		if w.ending == nil {
-			return errors.New("The message was removed from the queue before it ran.")
-		}
+	if w.ending == nil && w.message != "" {
+		return errors.New("The message was removed from the queue before it ran.")
 	}
 	if w.ending == nil {
 		if w.ending = current.LastTurn; w.ending == nil {
 			w.log.line(dim, "This chat has had no turn yet.")
 			return nil
 		}
-		if w.display.muted = true; w.ending.Outcome == chat.Answered {
+		if w.ending.Outcome == chat.Answered {
 			w.display.answer(w.ending.Answer)
 		}
 	}
@@ -203,7 +209,7 @@ func (w *watch) interrupted(ctx context.Context, stop bool) error {
 		w.log.error(err)
 	case current.Status == chat.Waiting:
 		w.sayWaiting(current.Cards)
-	case current.Status == chat.Running && stop && w.heard:
+	case current.Status == chat.Running && stop && (w.heard || w.message == ""):
 		if _, err = api.Stop.Call(ctx, w.client, api.ChatRef{Chat: w.chat}); err == nil {
 			_, err = w.untilRest(ctx)
 		}

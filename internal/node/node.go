@@ -41,6 +41,9 @@ type Node struct {
 
 // Open opens the data folder, making it if need be.
 func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) {
+	if os.Getenv("TIDEBREAK_DATABASE_URL") != "" {
+		return nil, problem.Invalid.Errorf("TIDEBREAK_DATABASE_URL is set, but this version keeps its data only in the data folder. Unset it.")
+	}
 	dataDir, err := filepath.Abs(dataDir)
 	if err == nil {
 		err = os.MkdirAll(dataDir, 0o700)
@@ -74,14 +77,19 @@ func (n *Node) Close() error { return errors.Join(n.server.MCP.Close(), n.server
 // Client returns a client of this node that needs no server.
 func (n *Node) Client() *api.Client { return n.server.Direct(owner) }
 
-// Attend runs one chat's turns in this process, if no other does, while during runs.
-func (n *Node) Attend(ctx context.Context, id string, during func(context.Context) error) error {
+// Attend claims a chat if no other process has, calls first, and then runs the
+// chat's turns in this process for as long as during runs.
+func (n *Node) Attend(ctx context.Context, id string, first, during func(context.Context) error) error {
 	work, err := n.runner.Attend(ctx, n.server.Journal.Chat(owner, id))
 	if err != nil {
 		return err
 	}
 	ctx, done := context.WithCancel(ctx)
 	defer done()
+	if err := first(ctx); err != nil {
+		done()
+		return errors.Join(err, work(ctx))
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return work(ctx) })
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })

@@ -38,11 +38,18 @@ type Env struct {
 type Prepared struct {
 	Summary string // a line for people, in the imperative: "Read notes.md"
 	Action  permit.Action
-	// Preview shows the whole effect on an approval card, in place of the
-	// arguments. It is optional, and may return "".
-	Preview func() string
+	// Preview, which is optional, describes the effect as things stand now, or returns nil.
+	Preview func() *Preview
 	Run     func(ctx context.Context) (Result, error)
 	Wait    *Wait
+}
+
+// A Preview is what an approval card shows of a call.
+type Preview struct {
+	Text string `json:"text,omitempty"` // the whole effect, in place of the arguments
+	// Basis digests what the call would replace, and is empty if that is nothing.
+	// A call that was shown runs only while it would replace the same, or nothing.
+	Basis string `json:"basis,omitempty"`
 }
 
 // A Result is what a call gives back. The runner pages long text.
@@ -56,6 +63,9 @@ const MaxResult = 64 << 20
 
 // ErrOutcomeUnknown is wrapped to say that a call was cut off and may have had its effect.
 var ErrOutcomeUnknown = errors.New("outcome unknown")
+
+// ErrNotBegun says that a call's context ended before it had any effect, so it can still run later.
+var ErrNotBegun = errors.New("interrupted before it began")
 
 // New makes a tool whose arguments decode into A. The schema is written out as
 // compact JSON, since every byte of it is sent with every request.

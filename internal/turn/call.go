@@ -119,24 +119,30 @@ func (w *worker) run(ctx context.Context, box *toolbox, env tool.Env, call chat.
 	if err != nil {
 		return result, err
 	}
-	if !prepared.Action.Equal(call.Action) {
+	if !stillAsShown(call, prepared) {
 		return result, errors.New("Not run: what this call would act on (a file, a link or a server's configuration) changed after you made it. Look again, then make a new call.")
 	}
 	if ctx.Err() != nil {
-		return result, errors.New("Not run: the turn was interrupted just before this call.")
+		return result, tool.ErrNotBegun
 	}
 	defer w.contain(&err)
 	return prepared.Run(ctx)
 }
 
+func stillAsShown(call chat.Call, now tool.Prepared) bool {
+	if call.Preview != nil && now.Preview != nil {
+		if preview := now.Preview(); preview != nil && preview.Basis != "" && preview.Basis != call.Preview.Basis {
+			return false
+		}
+	}
+	return now.Action.Equal(call.Action)
+}
+
 func outcome(ctx context.Context, env tool.Env, call chat.Call, result tool.Result, err error) (facts []chat.Event) {
-	interrupted, isRead := err != nil && ctx.Err() != nil, call.Action.Class == permit.Read
 	finished := chat.Finished{Call: call.ID, Status: chat.OK, Text: result.Text}
 	switch {
-	case interrupted && isRead && shuttingDown(ctx):
-		return nil // The next worker reads again.
-	case interrupted && isRead:
-		finished.Status, finished.Text = chat.Cancelled, "Cut short: the user stopped the turn."
+	case err != nil && ctx.Err() != nil && (call.Action.Class == permit.Read || errors.Is(err, tool.ErrNotBegun)):
+		return []chat.Event{chat.Postponed{Call: call.ID}}
 	case errors.Is(err, tool.ErrOutcomeUnknown):
 		reason := strings.Trim(strings.Replace(err.Error(), tool.ErrOutcomeUnknown.Error(), "", 1), ":. ")
 		finished = chat.OutcomeUnknown(call.ID, reason+".")

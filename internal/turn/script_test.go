@@ -150,7 +150,7 @@ func (p *player) do(n int, verb, rest string) error {
 		}
 		return nil
 	case "file":
-		name, content := cutWord(rest)
+		name, content := cutWord(strings.ReplaceAll(rest, `\n`, "\n"))
 		if count, text, ok := strings.Cut(content, " times "); ok {
 			times, _ := strconv.Atoi(count)
 			content = strings.Repeat(text+"\n", times)

@@ -57,6 +57,7 @@ type reader struct {
 	blocks []*growingBlock
 	usage  usage
 	cut    bool
+	size   int
 
 	text, reasoning strings.Builder
 }
@@ -96,6 +97,9 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 // Whole implements [stream.Handler].
 func (*reader) Whole() bool { return false }
 
+// Size implements [stream.Handler].
+func (r *reader) Size() int { return r.size }
+
 func (r *reader) add(index int, p piece) error {
 	if index < 0 || index >= len(r.blocks) {
 		return stream.Transient("The provider sent a piece of block %d, which it had not begun.", index)
@@ -103,6 +107,7 @@ func (r *reader) add(index int, p piece) error {
 	b := r.blocks[index]
 	b.body.WriteString(cmp.Or(p.Text, p.Thinking, p.PartialJSON))
 	b.Signature += p.Signature
+	r.size += len(p.Text) + len(p.Thinking) + len(p.PartialJSON) + len(p.Signature)
 	if p.Text != "" || p.Thinking != "" {
 		r.text.WriteString(p.Text)
 		r.reasoning.WriteString(p.Thinking)

@@ -25,7 +25,7 @@ func finish(reason string) string {
 }
 
 func TestRequest(t *testing.T) {
-	p := streamtest.Serve(t, path, say("Hi"), done)
+	p := streamtest.Serve(t, path, say("Hi"), finish("stop"), done)
 	m := New(p.Server, "org/m")
 	conversation := []model.Message{
 		{Role: model.User, Text: "Read <a>"},
@@ -85,10 +85,10 @@ func TestDialects(t *testing.T) {
 		},
 		"no [DONE]":        {[]string{say("Hi"), finish("stop")}, model.Reply{Text: "Hi"}},
 		"no finish reason": {[]string{call, done}, model.Reply{Calls: []model.Call{ls}}},
-		"sloppy JSON":      {[]string{delta("\"role\":\"a\",\"role\":\"b\",\"content\":\"a\xff\\ud83d\""), done}, model.Reply{Text: "a\uFFFD\uFFFD"}},
-		"think block":      {[]string{say(`\n<th`), say("ink>Hm</"), say(`think>\n\n`), say("Hi"), done}, model.Reply{Text: "Hi", Reasoning: "Hm"}},
+		"sloppy JSON":      {[]string{delta("\"role\":\"a\",\"role\":\"b\",\"content\":\"a\xff\\ud83d\""), finish("stop"), done}, model.Reply{Text: "a\uFFFD\uFFFD"}},
+		"think block":      {[]string{say(`\n<th`), say("ink>Hm</"), say(`think>\n\n`), say("Hi"), finish("stop"), done}, model.Reply{Text: "Hi", Reasoning: "Hm"}},
 		"reasoning without calls": {
-			[]string{delta(`"reasoning":"Hm"`), say("Hi"), done}, model.Reply{Text: "Hi", Reasoning: "Hm"},
+			[]string{delta(`"reasoning":"Hm"`), say("Hi"), finish("stop"), done}, model.Reply{Text: "Hi", Reasoning: "Hm"},
 		},
 		"reasoning with calls": {
 			[]string{delta(`"reasoning":"Hm"`), call, done},
@@ -126,6 +126,7 @@ func TestFailures(t *testing.T) {
 		want      string
 	}{
 		{[]string{say("Hel")}, true, "ended before"},
+		{[]string{say("Hel"), done}, true, "ended before"},
 		{[]string{done}, true, "ended before"},
 		{[]string{toolCalls(`{"function":{"name":"ls","arguments":"{"}}`), done}, true, "ended before"},
 		{[]string{say("Hel"), `{"choices":[{"del`}, true, "can't be read"},

@@ -44,6 +44,7 @@ type reader struct {
 	text, reasoning, refusal strings.Builder
 	think                    thinkSplitter
 	calls                    calls
+	fragments                int // of calls
 	usage                    usage
 	finish                   string
 	// The names under which reasoning came.
@@ -74,6 +75,9 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 // Whole implements [stream.Handler]. Some servers end with the finish reason, and no [DONE].
 func (r *reader) Whole() bool { return r.finish != "" }
 
+// Size implements [stream.Handler].
+func (r *reader) Size() int { return r.text.Len() + r.reasoning.Len() + r.fragments }
+
 func (r *reader) addChoice(c *choice) error {
 	thought := c.Delta.Thought // Servers that fill both names put the same in each.
 	r.asReasoningContent = r.asReasoningContent || thought.ReasoningContent != ""
@@ -83,6 +87,7 @@ func (r *reader) addChoice(c *choice) error {
 	r.refusal.WriteString(c.Delta.Refusal)
 	for _, f := range c.Delta.ToolCalls {
 		r.calls.add(f)
+		r.fragments++
 	}
 	if c.FinishReason == "" {
 		return nil
@@ -106,7 +111,7 @@ func (r *reader) checkEnd() error {
 		return stream.Declined(r.refusal.String())
 	case r.finish == "error", r.finish == "abort", r.finish == "insufficient_system_resource":
 		return stream.Transient("The provider gave up in the middle of its reply (%s).", r.finish)
-	case r.finish == "" && r.calls.unfinished(), r.finish == "" && r.text.Len() == 0 && len(r.calls) == 0:
+	case r.finish == "" && (len(r.calls) == 0 || r.calls.unfinished()):
 		// A proxy that loses its server may still sign off with [DONE].
 		return stream.Transient("The provider's reply ended before it was complete.")
 	}

@@ -43,6 +43,8 @@ type Handler interface {
 	Event(data []byte) (last bool, err error)
 	// Whole reports whether the reply is whole though no closing event came.
 	Whole() bool
+	// Size is how much of the reply has come. Keep-alives add nothing to it.
+	Size() int
 }
 
 // Post sends the concatenation of body, which is JSON, and gives each event of
@@ -74,6 +76,7 @@ func (s Server) Post(ctx context.Context, path string, body [][]byte, h Handler)
 				answer.drain()
 				return nil
 			}
+			answer.progress(h.Size())
 		}
 		if kind, _, _ := mime.ParseMediaType(header.Get("Content-Type")); data == nil && kind != "text/event-stream" && len(opening.bytes) > 0 {
 			return s.notAStream(kind, opening.bytes)

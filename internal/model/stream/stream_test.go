@@ -21,6 +21,7 @@ import (
 type handler func(string)
 
 func (h handler) Event(data []byte) (bool, error) { h(string(data)); return string(data) == "end", nil }
+func (handler) Size() int                         { return 0 }
 func (handler) Whole() bool                       { return false }
 
 var body = [][]byte{[]byte(`{"a":`), nil, []byte(`1}`)}
@@ -117,6 +118,17 @@ func TestStalls(t *testing.T) {
 		_, err := post(t, s)
 		streamtest.WantError(t, err, true, "went silent", "TIDEBREAK_MODEL_TIMEOUT")
 	}
+}
+
+func TestKeepAlivesAloneAreAStall(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		for tick := time.Tick(5 * time.Millisecond); r.Context().Err() == nil; <-tick {
+			send(w, ": keep-alive\n\ndata: {}\n\n")
+		}
+	})
+	s.Stall = 100 * time.Millisecond
+	_, err := post(t, s)
+	streamtest.WantError(t, err, true, "went silent")
 }
 
 func TestCancellingIsNotAFailedAttempt(t *testing.T) {

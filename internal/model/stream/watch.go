@@ -12,6 +12,7 @@ import (
 const (
 	firstByteWait = 10 * time.Minute // A local model may take this long to read its prompt,
 	nextByteWait  = 5 * time.Minute  // and some servers say nothing while a call is written.
+	progressWait  = 20 * time.Minute // Hidden reasoning sends only keep-alives.
 	errorBodyWait = 5 * time.Second
 	drainWait     = 250 * time.Millisecond
 )
@@ -25,14 +26,28 @@ type watchedBody struct {
 	wait   time.Duration
 	timer  *time.Timer
 	cancel context.CancelCauseFunc
+
+	content  int
+	patience time.Duration
+	stuck    *time.Timer // runs while the server sends bytes and no content
 }
 
 // watch returns the context for a request. Its clock runs from now, so that it
 // also covers connecting, sending, and the wait for headers.
 func watch(ctx context.Context, stall time.Duration) (context.Context, *watchedBody) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(cmp.Or(stall, firstByteWait), func() { cancel(errStalled) })
-	return ctx, &watchedBody{wait: cmp.Or(stall, nextByteWait), timer: timer, cancel: cancel}
+	stalled := func() { cancel(errStalled) }
+	w := &watchedBody{wait: cmp.Or(stall, nextByteWait), patience: cmp.Or(stall, progressWait), cancel: cancel}
+	w.timer, w.stuck = time.AfterFunc(cmp.Or(stall, firstByteWait), stalled), time.AfterFunc(w.patience, stalled)
+	return ctx, w
+}
+
+// progress takes the size of the reply so far.
+func (w *watchedBody) progress(content int) {
+	if content > w.content {
+		w.content = content
+		w.stuck.Reset(w.patience)
+	}
 }
 
 // Read returns only at the end of a line or of p. The event parser rescans all
@@ -63,5 +78,6 @@ func (w *watchedBody) drain() {
 
 func (w *watchedBody) stop() {
 	w.timer.Stop()
+	w.stuck.Stop()
 	w.cancel(nil)
 }

@@ -18,6 +18,7 @@ func TestOnlySilenceCountsAsAStall(t *testing.T) {
 			if _, err := w.Read(make([]byte, 1)); err != nil {
 				t.Fatal(err)
 			}
+			w.progress(w.size)
 		}
 		<-ctx.Done()
 		if got, want := time.Since(began), (9+4+4+5)*time.Minute; got != want {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"tidebreak/internal/blob"
 	"tidebreak/internal/tool"
 )
 
@@ -44,13 +45,7 @@ func prepareEdit(_ context.Context, r *reach, args editArgs) (tool.Prepared, err
 	return tool.Prepared{
 		Summary: "Edit " + p.String(),
 		Action:  changing(p),
-		Preview: func() string {
-			e, err := planEdit(p, set, args)
-			if err != nil {
-				return ""
-			}
-			return diff(p.argument(), p.argument(), e.before, e.after)
-		},
+		Preview: func() *tool.Preview { return previewEdit(p, set, args) },
 		Run: asResult(func(context.Context) (string, error) {
 			e, err := planEdit(p, set, args)
 			if err == nil {
@@ -62,6 +57,22 @@ func prepareEdit(_ context.Context, r *reach, args editArgs) (tool.Prepared, err
 			return fmt.Sprintf("Made %s in %s.", count(e.replaced, "replacement"), p), nil
 		}),
 	}, nil
+}
+
+// previewEdit rests on the changed lines alone, so that a step can make several edits to one file.
+func previewEdit(p place, set charset, args editArgs) *tool.Preview {
+	e, err := planEdit(p, set, args)
+	if err != nil {
+		return nil
+	}
+	text := diff(p.argument(), p.argument(), e.before, e.after)
+	changed := fmt.Appendln(nil, e.replaced)
+	for line := range strings.Lines(text) {
+		if line[0] == '-' || line[0] == '+' {
+			changed = append(changed, line...)
+		}
+	}
+	return &tool.Preview{Text: text, Basis: blob.Name(changed)}
 }
 
 type edit struct {

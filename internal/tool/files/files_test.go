@@ -176,7 +176,8 @@ func TestCards(t *testing.T) {
 		{"write_file", args{"path": "s.md", "content": "hi\n"}, "Write s.md in the workspace",
 			"--- /dev/null\n+++ s.md\n@@ -0,0 +1 @@\n+hi\n", permit.Action{Class: permit.Workspace}},
 		{"write_file", args{"path": "a\nb\u202e", "content": ""}, `Write "a\nb\u202e" in the workspace`, "", permit.Action{Class: permit.Workspace}},
-		{"write_file", args{"path": w.note("photo"), "content": "x"}, "Write " + w.note("photo"), "", sensitive(w.note("photo"))},
+		{"write_file", args{"path": w.note("photo"), "content": "x"}, "Write " + w.note("photo"),
+			"This replaces the whole of an existing file (5 bytes) with:\n+x", sensitive(w.note("photo"))},
 		{"edit_file", args{"path": a, "old_string": "two", "new_string": "2"}, "Edit " + a,
 			"--- " + a + "\n+++ " + a + "\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n", sensitive(a)},
 		{"edit_file", args{"path": w.note("hook"), "old_string": "a", "new_string": "b"}, "Edit " + w.note(".git/hooks/pre-commit"),
@@ -186,10 +187,9 @@ func TestCards(t *testing.T) {
 			permit.Action{Class: permit.Sensitive, Writes: []string{a, w.note("b.md"), w.note("x")}, AlsoWorkspace: true}},
 	} {
 		got, preview := w.prepare(test.tool, test.args), ""
-		if got.Preview != nil {
-			preview = got.Preview()
+		if got.Preview != nil && got.Preview() != nil {
+			preview = got.Preview().Text
 		}
-		got.Action.Binding = ""
 		if got.Summary != test.summary || preview != test.preview || !got.Action.Equal(test.action) {
 			t.Errorf("%s %v: got %q, %q, %+v", test.tool, test.args, got.Summary, preview, got.Action)
 		}

@@ -63,7 +63,7 @@ func prepareMove(ctx context.Context, r *reach, args moveArgs) (tool.Prepared, e
 	return tool.Prepared{
 		Summary: summary,
 		Action:  changing(changed...),
-		Preview: func() string { return listMoves(moves) },
+		Preview: func() *tool.Preview { return &tool.Preview{Text: listMoves(moves)} },
 		Run:     asResult(func(ctx context.Context) (string, error) { return runBatch(ctx, moves) }),
 	}, nil
 }

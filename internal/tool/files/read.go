@@ -52,8 +52,8 @@ func reading(summary string, run func(context.Context) (string, error)) tool.Pre
 
 func asResult(run func(context.Context) (string, error)) func(context.Context) (tool.Result, error) {
 	return func(ctx context.Context) (tool.Result, error) {
-		if err := ctx.Err(); err != nil {
-			return tool.Result{}, err
+		if ctx.Err() != nil {
+			return tool.Result{}, fmt.Errorf("%w: %w", tool.ErrNotBegun, ctx.Err())
 		}
 		text, err := run(ctx)
 		return tool.Result{Text: text}, err

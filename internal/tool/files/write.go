@@ -1,14 +1,13 @@
 package files
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 	"unicode/utf8"
 
+	"tidebreak/internal/blob"
 	"tidebreak/internal/tool"
 )
 
@@ -27,19 +26,13 @@ func prepareWrite(_ context.Context, r *reach, args writeArgs) (tool.Prepared, e
 	if len(args.Content) > maxFile {
 		return tool.Prepared{}, p.failed("written", errTooLarge)
 	}
-	action := changing(p)
-	if !p.inWorkspace() {
-		// The user may change the file while the card waits, and never agreed to lose that.
-		if action.Binding, _, err = p.digest(); err != nil {
-			return tool.Prepared{}, p.failed("written", err)
-		}
-	}
 	return tool.Prepared{
 		Summary: "Write " + p.String(),
-		Action:  action,
-		Preview: func() string { return previewWrite(p, args.Content) },
+		Action:  changing(p),
+		Preview: func() *tool.Preview { return previewWrite(p, args.Content) },
 		Run: asResult(func(context.Context) (string, error) {
-			if err := write(p, action.Binding, args.Content); err != nil {
+			old, _ := p.stat() // Saving meets any fault again.
+			if err := p.save([]byte(args.Content), old); err != nil {
 				return "", p.failed("written", err)
 			}
 			return fmt.Sprintf("Wrote %s to %s.", count(len(args.Content), "byte"), p), nil
@@ -58,36 +51,21 @@ func (r *reach) locateFileToChange(name string) (place, error) {
 	return p, p.checkWritable()
 }
 
-// digest stands for p's present content, or its absence.
-func (p place) digest() (string, fs.FileInfo, error) {
-	data, info, err := p.read()
-	if errors.Is(err, fs.ErrNotExist) {
-		return "absent", nil, nil
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(data)), info, err
-}
-
-func write(p place, binding, content string) error {
-	if binding == "" {
-		old, _ := p.stat() // Saving meets any fault again.
-		return p.save([]byte(content), old)
-	}
-	digest, old, err := p.digest()
+func previewWrite(p place, content string) *tool.Preview {
+	info, err := p.stat()
 	if err != nil {
-		return err
-	} else if digest != binding {
-		return errChanged
+		return &tool.Preview{Text: diff("/dev/null", p.argument(), "", content)}
 	}
-	return p.save([]byte(content), old)
-}
-
-func previewWrite(p place, content string) string {
 	old, _, err := p.read()
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return diff("/dev/null", p.argument(), "", content)
-	case err != nil, !utf8.Valid(old), strings.ContainsRune(string(old), 0):
-		return ""
+	preview := &tool.Preview{Basis: blob.Name(old)}
+	if err != nil {
+		preview.Basis = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	} else if utf8.Valid(old) && !bytes.ContainsRune(old, 0) {
+		preview.Text = diff(p.argument(), p.argument(), string(old), content)
 	}
-	return diff(p.argument(), p.argument(), string(old), content)
+	if preview.Text == "" {
+		preview.Text = fmt.Sprintf("This replaces the whole of an existing file (%s) with:\n+%s",
+			count(int(info.Size()), "byte"), strings.ReplaceAll(content, "\n", "\n+"))
+	}
+	return preview
 }

@@ -44,18 +44,14 @@ func TestWriteKeepsModesAndLinks(t *testing.T) {
 	w.wantTree(w.notes, tree{"run.sh": "two", "link": "-> run.sh", "unborn": "-> new/file", "new/file": "born", "locked": "kept"})
 }
 
-func TestWriteSparesWhatTheUserChangedMeanwhile(t *testing.T) {
+func TestAPreviewRestsOnWhatWouldBeReplaced(t *testing.T) {
 	w := newWorld(t)
-	call := args{"path": w.note("a"), "content": "model"}
-	for _, content := range []string{"", "user", "USER"} {
-		before := w.prepare("write_file", call)
-		w.plant(w.notes, tree{"a": content})
-		if before.Action.Equal(w.prepare("write_file", call).Action) {
+	write := w.prepare("write_file", args{"path": w.note("a"), "content": "model"})
+	for _, content := range []string{"", "user", "USER", "\x00"} {
+		before := write.Preview().Basis
+		if w.plant(w.notes, tree{"a": content}); write.Preview().Basis == before {
 			t.Errorf("consent outlived a change to %q", content)
 		}
-		_, err := before.Run(t.Context())
-		wantError(t, err, "changed")
-		w.wantTree(w.notes, tree{"a": content})
 	}
 }
 

@@ -65,8 +65,8 @@ func (r remote) prepare(ctx context.Context, _ tool.Env, args json.RawMessage) (
 
 func (r remote) call(ctx context.Context, config Config, args json.RawMessage) (tool.Result, error) {
 	c, err := r.servers.running(ctx, r.owner, r.server, config)
-	if err == nil {
-		err = ctx.Err()
+	if ctx.Err() != nil {
+		err = fmt.Errorf("%w: %w", tool.ErrNotBegun, ctx.Err())
 	}
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("The call was not made. %w", err)

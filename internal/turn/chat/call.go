@@ -20,7 +20,7 @@ type Call struct {
 	Error   string        `json:"error,omitempty"`
 	Summary string        `json:"summary,omitempty"`
 	Action  permit.Action `json:"action,omitzero"`
-	Preview string        `json:"preview,omitempty"`
+	Preview *tool.Preview `json:"preview,omitempty"` // set if it was going to ask
 	Wait    *tool.Wait    `json:"wait,omitempty"`
 }
 
@@ -157,6 +157,8 @@ func (t *turn) call(id string) *call {
 }
 
 func (e Started) apply(s *State) { s.turn.call(e.Call).started = true }
+
+func (e Postponed) apply(s *State) { s.turn.call(e.Call).started = false }
 
 func (e Finished) apply(s *State) {
 	t := s.turn

@@ -44,8 +44,10 @@ func (s *State) cardFor(c *call, id string) Card {
 	card := Card{ID: id, Call: c.ID, Summary: c.Summary}
 	switch {
 	case c.Wait == nil:
-		card.Kind, card.Tool, card.Arguments, card.Preview = Approval, c.Name, c.Arguments, c.Preview
-		card.Offer = permit.Offer(s.Folders, c.Action)
+		card.Kind, card.Tool, card.Arguments = Approval, c.Name, c.Arguments
+		if card.Offer = permit.Offer(s.Folders, c.Action); c.Preview != nil {
+			card.Preview = c.Preview.Text
+		}
 	case c.Wait.Plan != "":
 		card.Kind, card.Wait = PlanReview, *c.Wait
 	default:

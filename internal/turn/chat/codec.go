@@ -36,6 +36,7 @@ var events = map[string]Event{
 	"replied":             Replied{},
 	"attempt_failed":      AttemptFailed{},
 	"finished":            Finished{},
+	"postponed":           Postponed{},
 	"tasks_updated":       TasksUpdated{},
 }
 

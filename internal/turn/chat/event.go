@@ -139,6 +139,10 @@ type (
 		Text   string `json:"text"`           // as the model gets it
 		Blob   string `json:"blob,omitempty"` // the whole of a result that needs pages
 	}
+	// Postponed takes back the start of a call that was interrupted before it had any effect.
+	Postponed struct {
+		Call string `json:"call"`
+	}
 	// TasksUpdated replaces the visible task plan.
 	TasksUpdated struct {
 		Tasks []tool.Task `json:"tasks"`

@@ -77,6 +77,10 @@ func (s *simulation) work(t *rapid.T, reply func() chat.Event) {
 		facts = append(facts, reply())
 	case s.owed == chat.RunCalls:
 		for _, call := range s.state.RunningCalls() {
+			if rapid.IntRange(0, 9).Draw(t, "interrupted") == 9 {
+				facts = append(facts, chat.Postponed{Call: call.ID})
+				continue
+			}
 			facts = append(facts, chat.Finished{Call: call.ID, Status: chat.OK, Text: rapid.SampledFrom([]string{"", " ", "ok", "\xff"}).Draw(t, "result")})
 		}
 	}

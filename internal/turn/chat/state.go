@@ -51,6 +51,8 @@ type Ending struct {
 	Outcome Outcome `json:"outcome" enum:"answered,failed,stopped"`
 	Error   string  `json:"error,omitempty"`
 	Answer  string  `json:"answer,omitempty"`
+
+	cut bool
 }
 
 type turn struct {
@@ -61,6 +63,7 @@ type turn struct {
 	attempts  int           // model calls failed in a row
 	delay     time.Duration // before the next one
 	calls     []*call       // of the present step, until all have results
+	begun     string        // the answer so far, if this turn retries one that the output limit cut
 	answer    *Replied      // the last reply, if it made no calls
 
 	stopping    bool

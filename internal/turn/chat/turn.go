@@ -27,6 +27,9 @@ func (e TurnStarted) apply(s *State) {
 		if s.pause == held {
 			s.pause = flowing
 		}
+		if s.Last.cut {
+			s.turn.begun = s.Last.Answer
+		}
 		return
 	}
 	s.Due = without(s.Due, withID(e.Message.ID))
@@ -80,8 +83,8 @@ func (s *State) Retry() ([]Event, error) {
 func (e TurnEnded) apply(s *State) {
 	t := s.turn
 	s.turn, s.Last = nil, &Ending{Outcome: e.Outcome, Error: e.Error}
-	if t.answer != nil {
-		s.Last.Answer = t.answer.Text
+	if s.Last.Answer, s.Last.cut = t.begun, t.begun != ""; t.answer != nil {
+		s.Last.Answer, s.Last.cut = t.begun+t.answer.Text, t.answer.Cut
 	}
 	if e.Outcome == Stopped {
 		s.unsaid = append(s.unsaid, note("The user stopped the turn here. If a message follows, it takes priority; if none does, go on."))

@@ -116,6 +116,8 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 		})
 	case chat.Started:
 		return f.changeCall(e.Call, func(item *Item) { item.Call.Status, item.Call.By = Running, e.By })
+	case chat.Postponed:
+		return f.changeCall(e.Call, func(item *Item) { item.Call.Status = Pending })
 	case chat.Finished:
 		return f.changeCall(e.Call, func(item *Item) { item.Call.Status, item.Call.Result, item.Call.Blob = e.Status, e.Text, e.Blob })
 	case chat.TasksUpdated:

@@ -83,6 +83,8 @@ func (a *audit) next(event chat.Event) (breach string) {
 		}
 	case chat.Started:
 		return a.start(a.calls[e.Call])
+	case chat.Postponed:
+		a.calls[e.Call].starts--
 	case chat.Finished:
 		c := a.calls[e.Call]
 		if c.finished {
