@@ -64,7 +64,7 @@ func (w *watch) run(ctx context.Context) error {
 			return err
 		}
 		if current.Status == chat.Idle || w.ending != nil {
-			return w.finish(ctx, current)
+			return w.finish(current)
 		}
 		asking := w.interactive() && !w.display.asJSON
 		if asking {
@@ -139,7 +139,7 @@ func (w *watch) observe(update api.Update) error {
 }
 
 // finish gives the exit code of a chat at rest.
-func (w *watch) finish(ctx context.Context, current api.Chat) error {
+func (w *watch) finish(current api.Chat) error {
 	if w.ending == nil && slices.ContainsFunc(current.Queue, func(m chat.Message) bool { return m.ID == w.message }) {
 		return fmt.Errorf("The message is kept in the queue, which is paused. Resume it with `tidebreak queue resume %s`.", w.chat)
 	}

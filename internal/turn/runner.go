@@ -49,7 +49,7 @@ type task func(context.Context) journal.Command
 // work is the loop. It returns when the chat waits or ctx ends.
 func (w *worker) work(ctx context.Context) error {
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Leaving is no failure.
+		return nil
 	}
 	w.encoded = w.encodings.take(w.claim.ID)
 	defer w.encodings.keep(w.claim.ID, w.encoded)
