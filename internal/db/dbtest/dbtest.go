@@ -39,7 +39,7 @@ func New(t testing.TB) Database {
 	name := "test_" + strings.ToLower(rand.Text())
 	administer(t, server, "CREATE DATABASE "+name)
 	t.Cleanup(func() { administer(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
-	address.Path = name
+	address.Path = "/" + name
 	return Database{url: address.String()}
 }
 
