@@ -25,6 +25,7 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
         - (io.Closer).Close
+        - (net.Listener).Close
         - (io.ReadCloser).Close
         - (*database/sql.Rows).Close
         - (*os.Root).Close

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"tool/files", "tool/mcp", "tool/converse", "tool/pages"},
 	{"tool"},
 	{"model/provider"},
-	{"model/anthropic", "model/openai", "model/scripted", "model/stream/streamtest"},
+	{"model/anthropic", "model/openai", "model/scripted", "model/tour", "model/stream/streamtest"},
 	{"model/stream"},
 	{"model"},
 	{"permit"},

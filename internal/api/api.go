@@ -32,6 +32,8 @@ type Server struct {
 	Providers *provider.Registry
 	MCP       *mcp.Servers
 	Log       *slog.Logger
+
+	signIns signIns
 }
 
 // A session is the server as one owner may use it.
@@ -60,6 +62,14 @@ const maxBody = 8 * chat.MaxMessage
 // define makes an operation from a route such as "GET /chats/{chat}".
 func define[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
 	method, path, _ := strings.Cut(route, " ")
+	if method != http.MethodGet && !strings.HasPrefix(path, "/chats") {
+		// The journal announces its own changes. Other windows hear of the rest this way.
+		change := handle
+		handle = func(ctx context.Context, s session, in In) (Out, error) {
+			defer s.Journal.ListsChanged()
+			return change(ctx, s, in)
+		}
+	}
 	op := Operation[In, Out]{method, prefix + path, handle}
 	routes = append(routes, func(api huma.API, server *Server) {
 		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody}

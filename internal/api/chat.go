@@ -20,8 +20,8 @@ var (
 	ListChats  = define("list-chats", "GET /chats", "List chats, the last active first", listChats)
 	CreateChat = define("create-chat", "POST /chats", "Make a chat", createChat)
 	GetChat    = define("get-chat", "GET /chats/{chat}", "Get a chat's present state", getChat)
-	ChangeChat = define("change-chat", "PATCH /chats/{chat}", "Change a chat's model or mode, and connect folders", changeChat)
-	DeleteChat = define("delete-chat", "DELETE /chats/{chat}", "Delete a chat that isn't running, with its workspace", deleteChat)
+	ChangeChat = define("change-chat", "PATCH /chats/{chat}", "Change a chat's model, mode or title, archive it, or connect folders", changeChat)
+	DeleteChat = define("delete-chat", "DELETE /chats/{chat}", "Stop a chat, and delete it with its workspace", deleteChat)
 	Send       = define("send-message", "POST /chats/{chat}/messages", "Send a message. It is on disk when this returns.", send)
 	Stop       = define("stop-turn", "POST /chats/{chat}/stop", "Stop the turn, and hold the queue", command((*chat.State).Stop))
 	Retry      = define("retry-turn", "POST /chats/{chat}/retry", "Take up a failed or stopped turn again", command((*chat.State).Retry))
@@ -32,6 +32,7 @@ type Chat struct {
 	ID        string          `json:"id"`
 	Title     string          `json:"title"`
 	Status    chat.Activity   `json:"status" enum:"idle,running,waiting"`
+	Archived  bool            `json:"archived"`
 	Seq       int64           `json:"seq" doc:"The last event that this includes: a cursor to follow from"`
 	Model     string          `json:"model"`
 	Mode      permit.Mode     `json:"mode" enum:"plan,ask,auto,allow"`
@@ -43,6 +44,7 @@ type Chat struct {
 	Steering  []chat.Message  `json:"steering" doc:"Accepted, and waiting for the next model call"`
 	Queue     []chat.Message  `json:"queue"`
 	Paused    bool            `json:"queue_paused"`
+	Undone    []string        `json:"undone" doc:"The calls whose changes were taken back"`
 	LastTurn  *chat.Ending    `json:"last_turn,omitempty"`
 }
 
@@ -55,7 +57,7 @@ func getChat(ctx context.Context, s session, in ChatRef) (view Chat, err error) 
 	c := s.chat(in.Chat)
 	err = c.View(ctx, func(state *chat.State) {
 		view = Chat{
-			ID: c.ID, Title: state.Title, Status: state.Activity(), Seq: state.Seq,
+			ID: c.ID, Title: state.Title, Status: state.Activity(), Archived: state.Archived, Seq: state.Seq, Undone: orEmpty(state.Undone),
 			Model: state.Model, Mode: state.Mode, Workspace: c.Workspace(),
 			Folders: orEmpty(state.Folders), Grants: orEmpty(state.Grants), Tasks: orEmpty(state.Tasks), Cards: orEmpty(state.Cards()),
 			Steering: orEmpty(state.Due), Queue: orEmpty(state.Queue), Paused: state.Paused(), LastTurn: state.Last,
@@ -77,13 +79,30 @@ func command(run journal.Command) func(context.Context, session, ChatRef) (Chat,
 }
 
 func deleteChat(ctx context.Context, s session, in ChatRef) (None, error) {
-	return None{}, s.chat(in.Chat).Delete(ctx)
+	c := s.chat(in.Chat)
+	changed := s.Journal.ListChanges()
+	defer changed.Close()
+	if err := c.Update(ctx, (*chat.State).Stop); err != nil {
+		return None{}, err
+	}
+	for patience := time.After(10 * time.Second); ; {
+		err := c.Delete(ctx)
+		if problem.KindOf(err) != problem.Conflict {
+			return None{}, err
+		}
+		select {
+		case <-changed.C:
+		case <-patience:
+			return None{}, err
+		}
+	}
 }
 
 // ChatsQuery asks for a page of chats.
 type ChatsQuery struct {
-	Cursor string `query:"cursor" doc:"The page before's next"`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Archived bool   `query:"archived" doc:"List the archived chats instead"`
+	Cursor   string `query:"cursor" doc:"The page before's next"`
+	Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }
 
 // A ChatsPage is some of the chats.
@@ -103,7 +122,7 @@ func listChats(ctx context.Context, s session, in ChatsQuery) (page ChatsPage, e
 		after = journal.Summary{ID: id, Updated: time.UnixMilli(millis)}
 	}
 	limit := cmp.Or(in.Limit, 100)
-	if page.Chats, err = s.Journal.Chats(ctx, s.owner, after, limit+1); len(page.Chats) > limit {
+	if page.Chats, err = s.Journal.Chats(ctx, s.owner, in.Archived, after, limit+1); len(page.Chats) > limit {
 		last := page.Chats[limit-1]
 		page.Chats, page.Next = page.Chats[:limit], fmt.Sprintf("%d.%s", last.Updated.UnixMilli(), last.ID)
 	}
@@ -112,9 +131,11 @@ func listChats(ctx context.Context, s session, in ChatsQuery) (page ChatsPage, e
 
 // ChatSettings are a chat's settings. What is left out stays as it is.
 type ChatSettings struct {
-	Model   string          `json:"model,omitempty" doc:"PROVIDER/MODEL, from the next turn on"`
-	Mode    permit.Mode     `json:"mode,omitempty" enum:"plan,ask,auto,allow" doc:"From the next call on"`
-	Folders []permit.Folder `json:"folders,omitempty" doc:"Folders to connect, beside those that already are"`
+	Model    string          `json:"model,omitempty" doc:"PROVIDER/MODEL, from the next turn on"`
+	Mode     permit.Mode     `json:"mode,omitempty" enum:"plan,ask,auto,allow" doc:"From the next call on"`
+	Folders  []permit.Folder `json:"folders,omitempty" doc:"Folders to connect, beside those that already are"`
+	Title    *string         `json:"title,omitempty"`
+	Archived *bool           `json:"archived,omitempty"`
 }
 
 func (s session) configure(ctx context.Context, settings ChatSettings) ([]journal.Command, error) {
@@ -124,6 +145,12 @@ func (s session) configure(ctx context.Context, settings ChatSettings) ([]journa
 		}
 	}
 	commands := []journal.Command{func(state *chat.State) ([]chat.Event, error) { return state.Configure(settings.Model, settings.Mode) }}
+	if title := settings.Title; title != nil {
+		commands = append(commands, func(state *chat.State) ([]chat.Event, error) { return state.Rename(*title) })
+	}
+	if archived := settings.Archived; archived != nil {
+		commands = append(commands, func(state *chat.State) ([]chat.Event, error) { return state.Archive(*archived) })
+	}
 	for _, folder := range settings.Folders {
 		var err error
 		if folder.Path, err = s.connectable(folder.Path); err != nil {

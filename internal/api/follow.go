@@ -14,12 +14,13 @@ import (
 const (
 	DeltaUpdate  = "delta"
 	ListsChanged = "lists_changed"
+	Pong         = "pong"
 	ErrorUpdate  = "error"
 )
 
 // An Update is something that was recorded.
 type Update struct {
-	Type string `json:"type" doc:"An event's name, or delta, lists_changed or error"`
+	Type string `json:"type" doc:"An event's name, or delta, lists_changed, pong or error"`
 	Chat string `json:"chat,omitempty"`
 
 	Seq    int64             `json:"seq,omitzero" doc:"The event's number: the cursor to resume from"`

@@ -18,8 +18,8 @@ import (
 	"tidebreak/internal/tool/mcp"
 )
 
-// Handler serves the API to whoever has the token, as owner.
-func (s *Server) Handler(token, owner string) http.Handler {
+// Handler serves the API to whoever has the token, as owner, and the web app to anyone.
+func (s *Server) Handler(token, owner string, app http.Handler) http.Handler {
 	private := http.NewServeMux()
 	s.describe(private)
 	private.HandleFunc("GET "+livePath, s.serveLive)
@@ -28,6 +28,8 @@ func (s *Server) Handler(token, owner string) http.Handler {
 	})
 
 	mux := http.NewServeMux()
+	mux.Handle("/", app)
+	mux.HandleFunc("POST /sign-in", s.serveSignIn(token))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc(prefix+"/", func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(token)) != 1 {
@@ -90,6 +92,11 @@ func refuse(w http.ResponseWriter, status int, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // The client has gone.
+}
+
+// Document returns the OpenAPI document.
+func Document() ([]byte, error) {
+	return (&Server{Version: "dev"}).describe(http.NewServeMux()).OpenAPI().MarshalJSON()
 }
 
 // describe registers every operation, and the document that describes them.

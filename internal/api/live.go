@@ -31,7 +31,8 @@ type Subscription struct {
 	Follow   string `json:"follow,omitempty" doc:"A chat to follow"`
 	After    int64  `json:"after,omitzero" doc:"The last seq that the client has of it"`
 	Unfollow string `json:"unfollow,omitempty"`
-	Lists    bool   `json:"lists,omitzero" doc:"Say when chats, the Inbox, grants or folders may have changed"`
+	Lists    bool   `json:"lists,omitzero" doc:"Say when anything that is listed across chats, or a setting, may have changed"`
+	Ping     bool   `json:"ping,omitzero" doc:"Answer with a pong"`
 }
 
 // A connection is one client's WebSocket, with a goroutine for each thing that it follows.
@@ -89,6 +90,9 @@ func (c connection) subscribe(ctx context.Context, sub Subscription) {
 				fail(err)
 			}
 		})
+	}
+	if sub.Ping {
+		_ = send(Update{Type: Pong}) // As above.
 	}
 	if sub.Lists {
 		c.end("lists")
@@ -150,7 +154,10 @@ func (c *Client) Follow(ctx context.Context, id string, after int64, each func(U
 }
 
 func describeLive(document *huma.OpenAPI) {
-	document.Components.Schemas.Schema(reflect.TypeFor[Subscription](), true, "")
+	messages := &huma.Schema{AnyOf: []*huma.Schema{
+		document.Components.Schemas.Schema(reflect.TypeFor[Subscription](), true, ""),
+		document.Components.Schemas.Schema(reflect.TypeFor[Update](), true, ""),
+	}}
 	document.AddOperation(&huma.Operation{
 		OperationID: "live", Method: http.MethodGet, Path: livePath, Summary: "Follow chats over a WebSocket",
 		Description: "The client sends Subscription messages, or names one chat in the query, and gets Update messages. " +
@@ -159,6 +166,6 @@ func describeLive(document *huma.OpenAPI) {
 			{Name: "chat", In: "query", Schema: &huma.Schema{Type: huma.TypeString}},
 			{Name: "after", In: "query", Schema: &huma.Schema{Type: huma.TypeInteger}},
 		},
-		Responses: map[string]*huma.Response{"101": {Description: "Switching Protocols"}},
+		Responses: map[string]*huma.Response{"101": {Description: "Switching Protocols", Content: map[string]*huma.MediaType{"application/json": {Schema: messages}}}},
 	})
 }

@@ -38,9 +38,15 @@ type ProviderChange struct {
 type Credentials struct {
 	BaseURL string `json:"base_url,omitempty"`
 	Key     string `json:"key,omitempty" writeOnly:"true"`
+	Verify  bool   `json:"verify,omitzero" doc:"Store them only if the provider then lists its models"`
 }
 
 func setProvider(ctx context.Context, s session, in ProviderChange) (None, error) {
+	if in.Body.Verify {
+		if err := s.Providers.Verify(ctx, s.owner, in.Provider, in.Body.BaseURL, in.Body.Key); err != nil {
+			return None{}, err
+		}
+	}
 	return None{}, s.Providers.Set(ctx, s.owner, in.Provider, in.Body.BaseURL, in.Body.Key)
 }
 

@@ -71,7 +71,7 @@ type ResultRef struct {
 	Blob string `path:"blob"`
 }
 
-// A Result is the whole text of a long result.
+// A Result is the whole text of a long result, or of a file.
 type Result struct {
 	Text string `json:"text"`
 }

@@ -40,7 +40,7 @@ func (s *screen) card(card chat.Card) {
 		_ = json.Indent(&indented, card.Arguments, "", "  ") // The journal holds only valid arguments.
 		body(card.Tool+" "+indented.String(), unstyled)
 	}
-	s.line(yellow, "╰")
+	fmt.Fprintln(s, s.paint(yellow, "╰"), s.paint(dim, card.Effect))
 }
 
 func (a *app) showCards(cards []chat.Card) {

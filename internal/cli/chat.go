@@ -17,7 +17,8 @@ import (
 
 func (a *app) chatCommands() *cobra.Command {
 	return group("chat", "Make, read and steer chats",
-		a.chatCreate(), a.chatList(), a.chatShow(), a.chatSend(), a.chatWait(), a.chatStop(), a.chatRetry(), a.chatSet(), a.chatDelete())
+		a.chatCreate(), a.chatList(), a.chatShow(), a.chatSend(), a.chatWait(), a.chatStop(), a.chatRetry(), a.chatUndo(),
+		a.chatSet(), a.chatRename(), a.chatArchive("archive", "Take a chat off the list", true), a.chatArchive("unarchive", "Put a chat back on the list", false), a.chatDelete())
 }
 
 func (a *app) getChat(ctx context.Context, id string) (api.Chat, error) {
@@ -59,17 +60,34 @@ func (a *app) chatSet() *cobra.Command {
 }
 
 func (a *app) chatList() *cobra.Command {
-	return listing(a, "list", "List chats, the last active first", table[journal.Summary]{
+	var archived bool
+	command := listing(a, "list", "List chats, the last active first", table[journal.Summary]{
 		empty: "No chats yet. Start one with `tidebreak -p PROMPT`.", header: "ID\tSTATUS\tUPDATED\tTITLE",
 		row: func(c journal.Summary) []string { return []string{c.ID, string(c.Status), when(c.Updated), c.Title} },
 	}, func(ctx context.Context, _ []string) ([]journal.Summary, error) {
 		all := []journal.Summary{}
-		for query := (api.ChatsQuery{Limit: 1000}); ; {
+		for query := (api.ChatsQuery{Limit: 1000, Archived: archived}); ; {
 			page, err := api.ListChats.Call(ctx, a.client, query)
 			if all, query.Cursor = append(all, page.Chats...), page.Next; err != nil || page.Next == "" {
 				return all, err
 			}
 		}
+	})
+	command.Flags().BoolVar(&archived, "archived", false, "list the archived chats instead")
+	return command
+}
+
+func (a *app) chatRename() *cobra.Command {
+	return a.command("rename ID TITLE", "Give a chat a title", func(ctx context.Context, args []string) error {
+		_, err := api.ChangeChat.Call(ctx, a.client, api.ChatChange{Chat: args[0], Body: api.ChatSettings{Title: &args[1]}})
+		return a.done(err, "Renamed.")
+	})
+}
+
+func (a *app) chatArchive(name, short string, archived bool) *cobra.Command {
+	return a.command(name+" ID", short, func(ctx context.Context, args []string) error {
+		_, err := api.ChangeChat.Call(ctx, a.client, api.ChatChange{Chat: args[0], Body: api.ChatSettings{Archived: &archived}})
+		return a.done(err, "Done.")
 	})
 }
 
@@ -223,7 +241,7 @@ func (a *app) chatDelete() *cobra.Command {
 		if err := a.confirm(ctx, fmt.Sprintf("Delete chat %s (%q) and its workspace for good?", current.ID, current.Title)); err != nil {
 			return err
 		}
-		if current.Status == chat.Running {
+		if current.Status == chat.Running { // Stopping here takes the chat up if its worker has died.
 			if err := a.stop(ctx, current); err != nil {
 				return err
 			}

@@ -58,6 +58,7 @@ func (a *app) providerSet() *cobra.Command {
   tidebreak provider set openai-compatible --base-url http://localhost:8080/v1
   tidebreak provider set openai-compatible --base-url https://api.openai.com/v1 --key-stdin`
 	command.Flags().StringVar(&credentials.BaseURL, "base-url", "", "the provider's `URL`")
+	command.Flags().BoolVar(&credentials.Verify, "verify", false, "save only if the provider accepts it")
 	command.Flags().BoolVar(&fromStdin, "key-stdin", false, "read the key from standard input")
 	return command
 }

@@ -26,12 +26,13 @@ func (a *app) promptCommand() *cobra.Command {
 		Use:   "tidebreak [-p PROMPT]",
 		Short: "An AI agent for real work on your own machine",
 		Long: `Tidebreak is an AI agent for real work on your own machine. It asks before it
-changes anything, and a turn survives a crash.
+changes anything, and a turn survives a crash. Alone, this command starts it
+and opens the app in your browser.
 
 With -p it runs one turn: the answer goes to standard output, and the chat's id
 and activity to standard error. Piped input is added to the prompt. It exits
 with 0 (answered), 1 (failed or stopped), 2 (usage), 3 (waiting in the Inbox)
-or 130 (interrupted). Without -p it serves the API.`,
+or 130 (interrupted).`,
 		Example: `  tidebreak provider set anthropic
   tidebreak -p "Summarise these notes into summary.md" --folder ./notes
   git diff | tidebreak -p "Write a commit message"
@@ -57,7 +58,7 @@ or 130 (interrupted). Without -p it serves the API.`,
 			if stray != nil {
 				return stray
 			}
-			return a.serve(ctx, "")
+			return a.serve(ctx, "", true)
 		}
 		if flags.Changed("chat") && id == "" {
 			return errors.New("--chat is empty. Give a chat's id, or leave the flag out for a new chat.")

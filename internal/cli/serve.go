@@ -2,9 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
+	"time"
 
+	"github.com/cli/browser"
 	"github.com/spf13/cobra"
 
+	"tidebreak/internal/api"
 	"tidebreak/internal/node"
 	"tidebreak/internal/problem"
 )
@@ -12,22 +17,61 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	var address string
 	command := &cobra.Command{
-		Use: "serve", Short: "Serve the API, and run every unfinished turn", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), address) },
+		Use: "serve", Short: "Start without opening a browser", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), address, false) },
 	}
 	command.Flags().StringVar(&address, "listen", "", "a loopback `ADDR` (by default 127.0.0.1:7460, or a free port)")
 	return command
 }
 
-func (a *app) serve(ctx context.Context, address string) error {
-	if a.server != "" {
+func (a *app) serve(ctx context.Context, address string, open bool) error {
+	if a.server != "" && !open {
 		return problem.Invalid.Errorf("--server names a server that is already running. Leave it out to start one.")
 	}
 	if err := a.connect(ctx); err != nil {
 		return err
 	}
-	return a.node.Serve(ctx, address, func(listening node.Listening) {
-		a.log.line(bold, "Tidebreak is serving at "+listening.URL)
-		a.log.line(dim, "The API's token is in listen.json in the data folder. Start a turn with `tidebreak -p PROMPT`, or see `tidebreak --help`.")
+	if a.server != "" {
+		return a.invite(ctx, strings.TrimRight(a.server, "/"), open)
+	}
+	err := a.node.Serve(ctx, address, func(listening node.Listening) {
+		if err := a.invite(ctx, listening.URL, open); err != nil {
+			a.log.error(err)
+		}
 	})
+	if !open || !errors.Is(err, node.ErrServing) {
+		return err
+	}
+	listening, err := a.node.Listening()
+	if err == nil {
+		a.client, err = api.Remote(listening.URL, listening.Token)
+	}
+	if err != nil {
+		return err
+	}
+	return a.invite(ctx, listening.URL, open)
+}
+
+// invite prints a link that signs a browser in, and may open it.
+func (a *app) invite(ctx context.Context, url string, open bool) error {
+	signIn, err := api.NewSignIn.Call(ctx, a.client, api.None{})
+	if err != nil {
+		return err
+	}
+	a.log.line(bold, "Tidebreak is serving at "+url)
+	a.log.line(plain, "Sign in with this link, which works once: "+signIn.Link(url))
+	if open {
+		browser.Stdout, browser.Stderr = nil, nil
+		opened := make(chan error, 1)
+		// Where the opener is the browser itself, it runs for as long as that does.
+		go func() { opened <- browser.OpenURL(signIn.Link(url)) }()
+		select {
+		case err = <-opened:
+		case <-time.After(time.Second):
+		}
+		if err != nil {
+			a.log.line(dim, "No browser could be opened here, so open the link yourself.")
+		}
+	}
+	return nil
 }

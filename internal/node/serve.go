@@ -18,6 +18,7 @@ import (
 
 	"tidebreak/internal/api"
 	"tidebreak/internal/problem"
+	"tidebreak/web"
 )
 
 const usualAddress = "127.0.0.1:7460"
@@ -28,7 +29,19 @@ type Listening struct {
 	Token string `json:"token"`
 }
 
-// Serve answers the API and runs every chat that no command is running, until
+// ErrServing says that the data folder has a server already.
+var ErrServing = errors.New("Tidebreak is already serving this data folder")
+
+// Listening returns the address and token of the data folder's server.
+func (n *Node) Listening() (listening Listening, err error) {
+	encoded, err := os.ReadFile(filepath.Join(n.server.DataDir, "listen.json"))
+	if err == nil {
+		err = json.Unmarshal(encoded, &listening)
+	}
+	return listening, err
+}
+
+// Serve answers the API and the web app, and runs every chat that no command is running, until
 // ctx ends. Without an address it takes the usual port, or else a free one.
 func (n *Node) Serve(ctx context.Context, address string, ready func(Listening)) (err error) {
 	dir := n.server.DataDir
@@ -36,15 +49,15 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	if locked, err := sole.TryLock(); err != nil {
 		return err
 	} else if !locked {
-		return problem.Conflict.Errorf("Tidebreak is already serving this data folder. Its address is in %s.", filepath.Join(dir, "listen.json"))
+		return problem.Conflict.Errorf("%w. Run `tidebreak` to open it.", ErrServing)
 	}
 	defer func() { err = errors.Join(err, sole.Close()) }()
 
-	listener, err := listen(ctx, address)
+	listener, err := listen(ctx, address, filepath.Join(dir, "address"))
 	if err != nil {
 		return err
 	}
-	defer listener.Close() //nolint:errcheck // The server has usually closed it.
+	defer listener.Close()
 	token, err := keptToken(filepath.Join(dir, "token"))
 	if err != nil {
 		return err
@@ -61,7 +74,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
-		Handler:           n.server.Handler(token, owner),
+		Handler:           n.server.Handler(token, owner, web.Handler()),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(n.server.Log.Handler(), slog.LevelWarn),
@@ -83,8 +96,24 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	return errors.Join(server.Close(), group.Wait())
 }
 
-func listen(ctx context.Context, address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(cmp.Or(address, usualAddress))
+// listen keeps to the address that it chose last time, since a browser's sign-in belongs to one port.
+func listen(ctx context.Context, address, memory string) (net.Listener, error) {
+	if address != "" {
+		return listenAt(ctx, address)
+	}
+	last, _ := os.ReadFile(memory) // There is none at first.
+	listener, err := listenAt(ctx, cmp.Or(string(last), usualAddress))
+	if err != nil {
+		listener, err = listenAt(ctx, "127.0.0.1:0")
+	}
+	if err == nil && len(last) == 0 {
+		_ = writePrivate(memory, []byte(listener.Addr().String())) // At worst, the user signs in again.
+	}
+	return listener, err
+}
+
+func listenAt(ctx context.Context, address string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, problem.Invalid.Errorf("%q is not an address to listen on. It looks like %s.", address, usualAddress)
 	}
@@ -93,9 +122,6 @@ func listen(ctx context.Context, address string) (net.Listener, error) {
 	}
 	var config net.ListenConfig
 	listener, err := config.Listen(ctx, "tcp", net.JoinHostPort(host, port))
-	if err != nil && address == "" {
-		listener, err = config.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
-	}
 	if err != nil {
 		return nil, problem.Unavailable.Errorf("Tidebreak can't listen there (%w). Choose another port with --listen, or 127.0.0.1:0 for any free one.", err)
 	}

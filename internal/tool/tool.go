@@ -37,6 +37,7 @@ type Env struct {
 // holds nothing that needs closing, since most are dropped without being run.
 type Prepared struct {
 	Summary string // a line for people, in the imperative: "Read notes.md"
+	File    string // the one file that it is about, if any, as the model would name it
 	Action  permit.Action
 	// Preview, which is optional, describes the effect as things stand now, or returns nil.
 	Preview func() *Preview
@@ -46,7 +47,8 @@ type Prepared struct {
 
 // A Preview is what an approval card shows of a call.
 type Preview struct {
-	Text string `json:"text,omitempty"` // the whole effect, in place of the arguments
+	Text  string `json:"text,omitempty"`  // the whole effect, in place of the arguments
+	Moves []Move `json:"moves,omitempty"` // the same, for a table
 	// Basis digests what the call would replace, and is empty if that is nothing.
 	// A call that was shown runs only while it would replace the same, or nothing.
 	Basis string `json:"basis,omitempty"`
@@ -56,6 +58,8 @@ type Preview struct {
 type Result struct {
 	Text  string
 	Tasks *[]Task // replaces the visible task plan, in the same commit
+	// Changes lets the user undo the call. It counts even beside an error.
+	Changes *Changes
 }
 
 // MaxResult is the most text that one call may return.

@@ -58,7 +58,7 @@ func (w *worker) assess(ctx context.Context, sc scene, offered []model.Tool, id 
 	if err != nil {
 		return refuse(err)
 	}
-	call.Summary, call.Action, call.Wait = prepared.Summary, prepared.Action, prepared.Wait
+	call.Summary, call.File, call.Action, call.Wait = prepared.Summary, prepared.File, prepared.Action, prepared.Wait
 	if prepared.Preview != nil && permit.Decide(sc.mode, sc.grants, call.Action) == permit.Asks {
 		call.Preview = prepared.Preview()
 	}
@@ -139,7 +139,7 @@ func stillAsShown(call chat.Call, now tool.Prepared) bool {
 }
 
 func outcome(ctx context.Context, env tool.Env, call chat.Call, result tool.Result, err error) (facts []chat.Event) {
-	finished := chat.Finished{Call: call.ID, Status: chat.OK, Text: result.Text}
+	finished := chat.Finished{Call: call.ID, Status: chat.OK, Text: result.Text, Changes: result.Changes}
 	switch {
 	case err != nil && ctx.Err() != nil && (call.Action.Class == permit.Read || errors.Is(err, tool.ErrNotBegun)):
 		return []chat.Event{chat.Postponed{Call: call.ID}}

@@ -34,7 +34,7 @@ func (w *worker) callModel(s *chat.State) task {
 		case err != nil && ctx.Err() != nil:
 			return learned(chat.Replied{Text: soFar.Text, Reasoning: soFar.Reasoning})
 		case err != nil:
-			return learned(w.failure(prompt.Attempt, err))
+			return w.failure(prompt.Attempt, err)
 		}
 		replied := chat.Replied{Text: reply.Text, Reasoning: reply.Reasoning, Native: reply.Native, Usage: reply.Usage, Cut: reply.Cut}
 		// The user may have connected a folder meanwhile. If that can't be read, neither can this reply be recorded.
@@ -70,8 +70,10 @@ func (w *worker) reply(ctx context.Context, prompt chat.Prompt, emit func(model.
 }
 
 // failure is the only retry policy: adapters make one attempt each.
-func (w *worker) failure(attempt int, err error) chat.Event {
-	fail := func(message string) chat.Event { return chat.TurnEnded{Outcome: chat.Failed, Error: message} }
+func (w *worker) failure(attempt int, err error) journal.Command {
+	fail := func(message string) journal.Command {
+		return func(s *chat.State) ([]chat.Event, error) { return []chat.Event{s.End(chat.Failed, message)}, nil }
+	}
 	e, ok := errors.AsType[*model.Error](err)
 	switch {
 	case !ok || !e.Transient:
@@ -83,7 +85,7 @@ func (w *worker) failure(attempt int, err error) chat.Event {
 	}
 	delay := w.RetryDelay << (attempt - 1)
 	delay = max(delay+rand.N(delay/4+1), e.RetryAfter)
-	return chat.AttemptFailed{Error: e.Message, Attempt: attempt, Of: maxAttempts, DelayMS: delay.Milliseconds()}
+	return learned(chat.AttemptFailed{Error: e.Message, Attempt: attempt, Of: maxAttempts, DelayMS: delay.Milliseconds()})
 }
 
 // encodings keeps recent chats' encoded messages between stints, so that the

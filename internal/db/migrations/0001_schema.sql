@@ -14,14 +14,15 @@ CREATE TABLE events (
 );
 
 CREATE TABLE chats (
-    id      TEXT   PRIMARY KEY,
-    owner   TEXT   NOT NULL,
-    title   TEXT   NOT NULL,
-    status  TEXT   NOT NULL,
-    created BIGINT NOT NULL,
-    updated BIGINT NOT NULL
+    id       TEXT    PRIMARY KEY,
+    owner    TEXT    NOT NULL,
+    title    TEXT    NOT NULL,
+    status   TEXT    NOT NULL,
+    archived BOOLEAN NOT NULL,
+    created  BIGINT  NOT NULL,
+    updated  BIGINT  NOT NULL
 );
-CREATE INDEX chats_by_owner ON chats (owner, updated, id);
+CREATE INDEX chats_by_owner ON chats (owner, archived, updated, id);
 CREATE INDEX chats_running ON chats (updated) WHERE status = 'running';
 
 -- What is listed across chats: waiting cards, grants and connected folders.

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"tidebreak/internal/model"
+	"tidebreak/internal/model/stream"
+	"tidebreak/internal/model/tour"
 	"tidebreak/internal/problem"
 )
 
@@ -19,6 +22,9 @@ const (
 // Model returns the model that ref names as PROVIDER/MODEL. It makes no request,
 // so a model that the provider lacks fails only when it is asked for a reply.
 func (r *Registry) Model(ctx context.Context, owner, ref string) (model.Model, error) {
+	if ref == tour.Ref {
+		return tour.Model{}, nil
+	}
 	provider, name, _ := strings.Cut(ref, "/")
 	if provider == "" || strings.TrimSpace(name) == "" {
 		return nil, problem.Invalid.Errorf("%q does not name a model. Write PROVIDER/MODEL, such as %s/%s; `tidebreak model list` shows them.",
@@ -45,21 +51,46 @@ func (r *Registry) Models(ctx context.Context, owner, name string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
+	return list(ctx, s.kind, server)
+}
+
+// Verify tries an address and a key as [Registry.Set] would take them, and stores nothing.
+func (r *Registry) Verify(ctx context.Context, owner, name, baseURL, key string) error {
+	s, err := r.setup(ctx, owner, name)
+	if err != nil {
+		return err
+	}
+	key, keyErr := cleanKey(key, "The key")
+	baseURL, err = cleanURL(baseURL, "The address")
+	if err = cmp.Or(keyErr, err); err != nil {
+		return err
+	}
+	server := stream.Server{Provider: name, BaseURL: cmp.Or(baseURL, s.BaseURL), Key: key}
+	if server.BaseURL == "" || key == "" && server.BaseURL == s.BaseURL {
+		if server, err = r.server(ctx, s); err != nil {
+			return err
+		}
+	}
+	_, err = list(ctx, s.kind, server)
+	return err
+}
+
+func list(ctx context.Context, k kind, server stream.Server) ([]string, error) {
 	timed, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	names, err := s.kind.list(timed, server)
+	names, err := k.list(timed, server)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, problem.Unavailable.Errorf("%s did not list its models within %s. Check that the server is well.", s.BaseURL, listTimeout)
+		return nil, problem.Unavailable.Errorf("%s did not list its models within %s. Check that the server is well.", server.BaseURL, listTimeout)
 	case err != nil:
 		return nil, problem.Unavailable.Errorf("%w", err)
 	}
 	refs := []string{}
 	for _, each := range names {
 		if each != "" {
-			refs = append(refs, name+"/"+each)
+			refs = append(refs, k.name+"/"+each)
 		}
 	}
 	return refs, nil

@@ -29,10 +29,12 @@ func New(database *db.DB, box *secret.Box, getenv func(string) string) *Registry
 
 // A Status says how a provider is set up.
 type Status struct {
-	Name    string `json:"name"`
-	BaseURL string `json:"base_url"`
-	Key     string `json:"key" enum:"stored,environment,none" doc:"Where the key that is sent comes from"`
-	Ready   bool   `json:"ready" doc:"It has an address, and a key if it needs one"`
+	Name        string `json:"name"`
+	BaseURL     string `json:"base_url"`
+	Key         string `json:"key" enum:"stored,environment,none" doc:"Where the key that is sent comes from"`
+	KeyVariable string `json:"key_variable" doc:"The environment variable that can hold its key"`
+	Stored      bool   `json:"stored" doc:"An address or a key is stored for it"`
+	Ready       bool   `json:"ready" doc:"It has an address, and a key if it needs one"`
 }
 
 // The values of [Status.Key].

@@ -56,7 +56,8 @@ func (f fixture) set(name, baseURL, key string) {
 func (f fixture) wantSent(name, baseURL, source, key string) {
 	f.t.Helper()
 	list, err := f.List(f.t.Context(), "ann")
-	if want := (Status{name, baseURL, source, true}); err != nil || !slices.Contains(list, want) {
+	want := Status{Name: name, BaseURL: baseURL, Key: source, Ready: true}
+	if err != nil || !slices.ContainsFunc(list, func(s Status) bool { s.KeyVariable, s.Stored = "", false; return s == want }) {
 		f.t.Errorf("List = %+v, %v; want %+v in it", list, err, want)
 	}
 	refs, err := f.Models(f.t.Context(), "ann", name)
@@ -133,7 +134,7 @@ func TestAKeyIsUselessInAnotherRow(t *testing.T) {
 func TestEachOwnerHasTheirOwn(t *testing.T) {
 	f := newFixture(t)
 	f.set("anthropic", "", "anns")
-	untouched := []Status{{"anthropic", "https://api.anthropic.com", KeyNone, false}, {compatible, "", KeyNone, false}}
+	untouched := []Status{{"anthropic", "https://api.anthropic.com", KeyNone, "ANTHROPIC_API_KEY", false, false}, {compatible, "", KeyNone, "OPENAI_COMPATIBLE_API_KEY", false, false}}
 	if list, err := f.List(t.Context(), "bob"); err != nil || !slices.Equal(list, untouched) {
 		t.Errorf("List = %+v, %v", list, err)
 	}

@@ -38,7 +38,7 @@ func (r *Registry) setup(ctx context.Context, owner, name string) (setup, error)
 		return setup{}, err
 	}
 	s := setup{kind: k, owner: owner, stored: stored}
-	s.Status = Status{Name: name, BaseURL: cmp.Or(envURL, stored.baseURL, k.defaultURL), Key: KeyNone}
+	s.Status = Status{Name: name, BaseURL: cmp.Or(envURL, stored.baseURL, k.defaultURL), Key: KeyNone, KeyVariable: k.keyVariable, Stored: stored.baseURL != ""}
 	offer := func(source, forURL string) {
 		if forURL == s.BaseURL {
 			s.Key = source

@@ -120,7 +120,7 @@ func (s Server) remedy(res *http.Response, body []byte) string {
 	case status/100 == 3:
 		return fmt.Sprintf("It points to %q, and redirects are not followed. %s", res.Header.Get("Location"), s.checkAddress())
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return fmt.Sprintf("Check the key and what it may use; `tidebreak provider set %s` stores another.", s.Provider)
+		return fmt.Sprintf("Check the key and what it may use. Change it in Settings → Models, or with `tidebreak provider set %s`.", s.Provider)
 	case status == http.StatusPaymentRequired, outOfCredit(body):
 		return "Check your credit with the provider."
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
@@ -134,7 +134,7 @@ func (s Server) remedy(res *http.Response, body []byte) string {
 }
 
 func (s Server) checkAddress() string {
-	return fmt.Sprintf("Check the address (an OpenAI-compatible one mostly ends in /v1, Anthropic's doesn't); `tidebreak provider set %s --base-url URL` changes it.", s.Provider)
+	return fmt.Sprintf("Check the address (an OpenAI-compatible one mostly ends in /v1, Anthropic's doesn't). Change it in Settings → Models, or with `tidebreak provider set %s --base-url URL`.", s.Provider)
 }
 
 // mayPass follows the providers' own SDKs, except that waiting buys no credit.

@@ -198,7 +198,7 @@ func TestStatuses(t *testing.T) {
 	}{
 		{400, "", `{"error":{"message":"prompt is too long"}}`, false, 0, "400 Bad Request: prompt is too long. The chat no longer fits"},
 		{400, "X-Should-Retry: true", `[{"error":{"message":"Odd"}}]`, true, 0, ": Odd."},
-		{401, "", `{"error":{"message":"Bad key ` + streamtest.Key + `"}}`, false, 0, "Bad key [key]. Check the key and what it may use; `tidebreak provider set test`"},
+		{401, "", `{"error":{"message":"Bad key ` + streamtest.Key + `"}}`, false, 0, "Bad key [key]. Check the key and what it may use. Change it in Settings → Models, or with `tidebreak provider set test`"},
 		{404, "", `{"detail":"Not here"}`, false, 0, "Not here. Check the model's name"},
 		{408, "", "plain\x1b[2J\r\nwords\xff", true, 0, "plain [2J words"},
 		{409, "Retry-After: -3", `{"message":"Busy"}`, true, 0, "Busy."},

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tidebreak/internal/tool"
 )
 
 // A step is a move under way. The moves of a batch are meant as if at once, so
@@ -22,25 +24,29 @@ type step struct {
 	started, done bool
 }
 
-func runBatch(ctx context.Context, moves []move) (string, error) {
+// runBatch returns the moves that happened.
+func runBatch(ctx context.Context, moves []move) ([]move, error) {
 	steps, err := planBatch(ctx, moves)
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("%w: %w", tool.ErrNotBegun, err)
+	}
 	if err != nil {
-		return "", nothingMoved(err)
+		return nil, nothingMoved(err)
 	}
 	defer syncParents(moves)
-	if err := runSteps(ctx, steps); err != nil {
-		return "", err
+	if moved, err := runSteps(ctx, steps); err != nil {
+		return moved, err
 	}
-	return fmt.Sprintf("Moved %s:\n%s", count(len(moves), "file"), listMoves(moves)), nil
+	return moves, nil
 }
 
-func runSteps(ctx context.Context, steps []*step) error {
+func runSteps(ctx context.Context, steps []*step) (partly []move, err error) {
 	for _, s := range steps {
 		if err := s.run(ctx); err != nil {
 			return partlyMoved(steps, err)
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // planBatch checks every move against the disk, and reports all faults together.
@@ -131,7 +137,7 @@ func taken(p place) error {
 	return fmt.Errorf("%s already exists, and is never overwritten. Choose another name.", p)
 }
 
-func partlyMoved(steps []*step, err error) error {
+func partlyMoved(steps []*step, err error) ([]move, error) {
 	var moved []move
 	for _, s := range steps {
 		if s.done {
@@ -141,9 +147,9 @@ func partlyMoved(steps []*step, err error) error {
 		}
 	}
 	if len(moved) == 0 {
-		return nothingMoved(err)
+		return nil, nothingMoved(err)
 	}
-	return fmt.Errorf("The batch stopped partway. %w\nOnly these moved:\n%s", err, listMoves(moved))
+	return moved, fmt.Errorf("The batch stopped partway. %w\nOnly these moved:\n%s", err, listMoves(moved))
 }
 
 // syncParents syncs each directory once, since a sync can cost far more than a rename.

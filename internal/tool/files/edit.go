@@ -43,19 +43,21 @@ func prepareEdit(_ context.Context, r *reach, args editArgs) (tool.Prepared, err
 		return tool.Prepared{}, errors.New("old_string and new_string are the same, so nothing would change.")
 	}
 	return tool.Prepared{
-		Summary: "Edit " + p.String(),
+		Summary: "Edit " + p.label(),
+		File:    p.spelling(),
 		Action:  changing(p),
 		Preview: func() *tool.Preview { return previewEdit(p, set, args) },
-		Run: asResult(func(context.Context) (string, error) {
+		Run: func(context.Context) (result tool.Result, err error) {
 			e, err := planEdit(p, set, args)
 			if err == nil {
-				err = p.save(e.encoded, e.file)
+				result.Changes, err = p.replace(e.encoded, e.file)
 			}
 			if err != nil {
-				return "", p.failed("edited", err)
+				return result, p.failed("edited", err)
 			}
-			return fmt.Sprintf("Made %s in %s.", count(e.replaced, "replacement"), p), nil
-		}),
+			result.Text = fmt.Sprintf("Made %s in %s.", count(e.replaced, "replacement"), p)
+			return result, nil
+		},
 	}, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"tidebreak/internal/blob"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 )
@@ -31,6 +32,7 @@ func newWorld(t *testing.T) *world {
 	check(t, err)
 	w := &world{T: t, home: home, data: filepath.Join(home, "share", "data"), notes: filepath.Join(home, "notes")}
 	w.env.Workspace = filepath.Join(w.data, "workspaces", "mine")
+	w.env.Blobs = blob.Dir(t.TempDir())
 	w.plant(w.data, tree{"key": "secret", "workspaces/other/theirs.txt": "secret"})
 	w.connect(w.notes, true)
 	return w
@@ -170,17 +172,17 @@ func TestCards(t *testing.T) {
 		summary, preview string
 		action           permit.Action
 	}{
-		{"read_file", args{"path": a}, "Read " + a, "", permit.Action{Class: permit.Read}},
+		{"read_file", args{"path": a}, "Read notes/a.md", "", permit.Action{Class: permit.Read}},
 		{"list_dir", args{"path": "."}, "List the workspace", "", permit.Action{Class: permit.Read}},
-		{"search_files", args{"pattern": "x", "glob": "*.md", "path": w.notes}, "Search " + w.notes + ` for "x" in *.md`, "", permit.Action{Class: permit.Read}},
+		{"search_files", args{"pattern": "x", "glob": "*.md", "path": w.notes}, `Search notes for "x" in *.md`, "", permit.Action{Class: permit.Read}},
 		{"write_file", args{"path": "s.md", "content": "hi\n"}, "Write s.md in the workspace",
 			"--- /dev/null\n+++ s.md\n@@ -0,0 +1 @@\n+hi\n", permit.Action{Class: permit.Workspace}},
 		{"write_file", args{"path": "a\nb\u202e", "content": ""}, `Write "a\nb\u202e" in the workspace`, "", permit.Action{Class: permit.Workspace}},
-		{"write_file", args{"path": w.note("photo"), "content": "x"}, "Write " + w.note("photo"),
+		{"write_file", args{"path": w.note("photo"), "content": "x"}, "Write notes/photo",
 			"This replaces the whole of an existing file (5 bytes) with:\n+x", sensitive(w.note("photo"))},
-		{"edit_file", args{"path": a, "old_string": "two", "new_string": "2"}, "Edit " + a,
+		{"edit_file", args{"path": a, "old_string": "two", "new_string": "2"}, "Edit notes/a.md",
 			"--- " + a + "\n+++ " + a + "\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n", sensitive(a)},
-		{"edit_file", args{"path": w.note("hook"), "old_string": "a", "new_string": "b"}, "Edit " + w.note(".git/hooks/pre-commit"),
+		{"edit_file", args{"path": w.note("hook"), "old_string": "a", "new_string": "b"}, "Edit notes/.git/hooks/pre-commit",
 			"", sensitive(w.note(".git/hooks/pre-commit"))},
 		{"move_files", moves("x", "y"), "Move x in the workspace to y in the workspace", "x → y", permit.Action{Class: permit.Workspace}},
 		{"move_files", moves(a, w.note("b.md"), "x", w.note("x")), "Move 2 files", a + " → " + w.note("b.md") + "\nx → " + w.note("x"),

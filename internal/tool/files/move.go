@@ -58,13 +58,19 @@ func prepareMove(ctx context.Context, r *reach, args moveArgs) (tool.Prepared, e
 	}
 	summary := "Move " + count(len(moves), "file")
 	if len(moves) == 1 {
-		summary = fmt.Sprintf("Move %s to %s", moves[0].from, moves[0].to)
+		summary = fmt.Sprintf("Move %s to %s", moves[0].from.label(), moves[0].to.label())
 	}
 	return tool.Prepared{
 		Summary: summary,
 		Action:  changing(changed...),
-		Preview: func() *tool.Preview { return &tool.Preview{Text: listMoves(moves)} },
-		Run:     asResult(func(ctx context.Context) (string, error) { return runBatch(ctx, moves) }),
+		Preview: func() *tool.Preview {
+			preview := &tool.Preview{Text: listMoves(moves)}
+			for _, m := range moves {
+				preview.Moves = append(preview.Moves, tool.Move{From: m.from.spelling(), To: m.to.spelling()})
+			}
+			return preview
+		},
+		Run: func(ctx context.Context) (tool.Result, error) { return moveAll(ctx, moves) },
 	}, nil
 }
 

@@ -95,7 +95,7 @@ func TestAFailureMidwaySaysWhatMoved(t *testing.T) {
 	check(t, err)
 	w.plant(w.env.Workspace, tree{"b2": "the user's"})
 	const want = "The batch stopped partway. b2 in the workspace already exists, and is never overwritten. Choose another name.\nOnly these moved:\na → a2"
-	if err := runSteps(t.Context(), steps); err == nil || err.Error() != want {
+	if _, err := runSteps(t.Context(), steps); err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
 	w.wantTree(w.env.Workspace, tree{"a2": "a", "b": "b", "b2": "the user's", "c": "c"})

@@ -36,13 +36,16 @@ func (p place) parent() place {
 	return p
 }
 
-// argument is the path by which the model can name p.
-func (p place) argument() string {
+// spelling is the path by which the model can name p.
+func (p place) spelling() string {
 	if p.inWorkspace() {
-		return quoted(p.rel)
+		return p.rel
 	}
-	return quoted(p.path())
+	return p.path()
 }
+
+// argument is that path, fit for a sentence.
+func (p place) argument() string { return quoted(p.spelling()) }
 
 // String names p in a sentence.
 func (p place) String() string {
@@ -53,6 +56,14 @@ func (p place) String() string {
 		return "the workspace"
 	}
 	return p.argument() + " in the workspace"
+}
+
+// label names p for people, who know a connected folder by its own name.
+func (p place) label() string {
+	if p.inWorkspace() {
+		return p.String()
+	}
+	return quoted(filepath.Join(filepath.Base(p.root), p.rel))
 }
 
 func (p place) checkWritable() error {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"tidebreak/internal/blob"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 )
@@ -25,6 +26,7 @@ type reach struct {
 	folders   []folder
 	dataDir   string
 	data      fs.FileInfo
+	blobs     blob.Dir
 }
 
 type folder struct {
@@ -36,7 +38,7 @@ func newReach(dataDir string, env tool.Env) (r *reach, err error) {
 	if !filepath.IsAbs(dataDir) || !filepath.IsAbs(env.Workspace) {
 		return nil, fmt.Errorf("the data folder %q and the workspace %q must be absolute paths", dataDir, env.Workspace)
 	}
-	r = &reach{dataDir: filepath.Clean(dataDir)}
+	r = &reach{dataDir: filepath.Clean(dataDir), blobs: env.Blobs}
 	if r.data, err = os.Stat(dataDir); err != nil {
 		return nil, fmt.Errorf("Tidebreak's data folder can't be found, so no file can be used. Tell the user: %w", err)
 	}

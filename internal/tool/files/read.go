@@ -2,18 +2,21 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"tidebreak/internal/permit"
+	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
 )
 
 const (
-	readDescription = "Read a text file. In all file tools, a relative path is in your private workspace; the user's files need an absolute path in a connected folder."
+	readDescription = "Read a text file (for a folder, use list_dir). In all file tools, a relative path is in your private workspace; the user's files need an absolute path in a connected folder."
 	readSchema      = `{"type":"object","properties":{"path":{"type":"string"},` +
 		`"offset":{"type":"integer","minimum":0,"description":"First line to read, from 1"},` +
-		`"limit":{"type":"integer","minimum":0,"description":"Number of lines; default all"},` +
+		`"limit":{"type":"integer","minimum":0,"description":"Number of lines. Omit it to read the whole file"},` +
 		`"encoding":{"type":"string","description":"Only if not UTF-8, e.g. windows-1252"}},` +
 		`"required":["path"],"additionalProperties":false}`
 )
@@ -33,7 +36,7 @@ func prepareRead(_ context.Context, r *reach, args readArgs) (tool.Prepared, err
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	return reading("Read "+p.String(), func(context.Context) (string, error) {
+	prepared := reading("Read "+p.label(), func(context.Context) (string, error) {
 		data, _, err := p.read()
 		if err != nil {
 			return "", p.failed("read", err)
@@ -43,21 +46,41 @@ func prepareRead(_ context.Context, r *reach, args readArgs) (tool.Prepared, err
 			return "", p.failed("read", err)
 		}
 		return excerpt(text, max(args.Offset, 1), args.Limit)
-	}), nil
+	})
+	prepared.File = p.spelling()
+	return prepared, nil
+}
+
+// Read returns the text of a file within env's reach, for the user to look at.
+func Read(dataDir string, env tool.Env, path string) (string, error) {
+	r, err := newReach(dataDir, env)
+	if err != nil {
+		return "", err
+	}
+	p, err := r.locate(path)
+	if err != nil {
+		return "", problem.NotFound.Errorf("%s is not in this chat's workspace or connected folders. Connect its folder to see it.", quoted(path))
+	}
+	data, _, err := p.read()
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", problem.NotFound.Errorf("There is no %s now. It may have been moved, deleted or undone.", p)
+	}
+	var text string
+	if err == nil {
+		set, _ := charsetNamed("") // The default is always known.
+		text, err = set.decode(data)
+	}
+	if err != nil {
+		return "", problem.Invalid.Errorf("%s can't be shown, since it is not a readable UTF-8 or UTF-16 text file of at most %d MiB. Open it in another program.", p, maxFile>>20)
+	}
+	return text, nil
 }
 
 func reading(summary string, run func(context.Context) (string, error)) tool.Prepared {
-	return tool.Prepared{Summary: summary, Action: permit.Action{Class: permit.Read}, Run: asResult(run)}
-}
-
-func asResult(run func(context.Context) (string, error)) func(context.Context) (tool.Result, error) {
-	return func(ctx context.Context) (tool.Result, error) {
-		if ctx.Err() != nil {
-			return tool.Result{}, fmt.Errorf("%w: %w", tool.ErrNotBegun, ctx.Err())
-		}
+	return tool.Prepared{Summary: summary, Action: permit.Action{Class: permit.Read}, Run: func(ctx context.Context) (tool.Result, error) {
 		text, err := run(ctx)
 		return tool.Result{Text: text}, err
-	}
+	}}
 }
 
 // excerpt returns limit lines of text from line first on, or with no limit all of them.

@@ -49,16 +49,17 @@ func prepareSearch(_ context.Context, r *reach, args searchArgs) (tool.Prepared,
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	starts, where := []place{start}, start.String()
+	starts, where, label := []place{start}, start.String(), start.label()
 	if args.Path == "" && len(r.folders) > 0 {
 		where = "the workspace and the connected folders"
+		label = where
 		for _, f := range r.folders {
 			if p, err := r.locate(f.Path); err == nil {
 				starts = append(starts, p)
 			}
 		}
 	}
-	return reading(fmt.Sprintf("Search %s for %s", where, q), func(ctx context.Context) (string, error) {
+	return reading(fmt.Sprintf("Search %s for %s", label, q), func(ctx context.Context) (string, error) {
 		s := search{query: q, starts: starts}
 		return s.run(ctx, where)
 	}), nil

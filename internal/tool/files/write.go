@@ -27,16 +27,18 @@ func prepareWrite(_ context.Context, r *reach, args writeArgs) (tool.Prepared, e
 		return tool.Prepared{}, p.failed("written", errTooLarge)
 	}
 	return tool.Prepared{
-		Summary: "Write " + p.String(),
+		Summary: "Write " + p.label(),
+		File:    p.spelling(),
 		Action:  changing(p),
 		Preview: func() *tool.Preview { return previewWrite(p, args.Content) },
-		Run: asResult(func(context.Context) (string, error) {
+		Run: func(context.Context) (tool.Result, error) {
 			old, _ := p.stat() // Saving meets any fault again.
-			if err := p.save([]byte(args.Content), old); err != nil {
-				return "", p.failed("written", err)
+			changes, err := p.replace([]byte(args.Content), old)
+			if err != nil {
+				return tool.Result{}, p.failed("written", err)
 			}
-			return fmt.Sprintf("Wrote %s to %s.", count(len(args.Content), "byte"), p), nil
-		}),
+			return tool.Result{Text: fmt.Sprintf("Wrote %s to %s.", count(len(args.Content), "byte"), p), Changes: changes}, nil
+		},
 	}, nil
 }
 

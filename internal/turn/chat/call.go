@@ -19,6 +19,7 @@ type Call struct {
 	// Error says why the call can't be made. If it is set, the rest is not.
 	Error   string        `json:"error,omitempty"`
 	Summary string        `json:"summary,omitempty"`
+	File    string        `json:"file,omitempty"`
 	Action  permit.Action `json:"action,omitzero"`
 	Preview *tool.Preview `json:"preview,omitempty"` // set if it was going to ask
 	Wait    *tool.Wait    `json:"wait,omitempty"`
@@ -165,6 +166,9 @@ func (e Finished) apply(s *State) {
 	c := t.call(e.Call)
 	if c.result = &e; c.started {
 		t.resumptions = 0
+	}
+	if e.Changes != nil {
+		s.undoable = append(s.undoable, Undoable{c.ID, c.Summary, *e.Changes, s.Folders, t.began})
 	}
 	if !slices.ContainsFunc(t.calls, func(c *call) bool { return c.result == nil }) {
 		s.rememberResults(t.calls)

@@ -1,8 +1,11 @@
 package chat
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
@@ -24,14 +27,44 @@ type Card struct {
 	Kind    CardKind `json:"kind" enum:"approval,questions,plan"`
 	Call    string   `json:"call,omitempty"`
 	Summary string   `json:"summary"`
+	File    string   `json:"file,omitempty" doc:"The whole path of the file that it is about"`
 
+	Effect    string          `json:"effect,omitempty" doc:"What approving does, in plain words"`
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitzero" doc:"Exactly what will run"`
 	Preview   string          `json:"preview,omitempty" doc:"The whole effect, such as a diff"`
+	Moves     []tool.Move     `json:"moves,omitempty" doc:"The preview of a batch of moves, as a table"`
+	Fields    []Field         `json:"fields,omitempty" doc:"Where there is no preview: the arguments, ready to show"`
 	Offer     []permit.Grant  `json:"offer,omitempty" doc:"The standing grants that an approval can add"`
 
 	tool.Wait
 	Comments []Comment `json:"comments,omitempty"`
+}
+
+// A Field is one argument. It spares a client from parsing, which could round a number.
+type Field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	JSON  bool   `json:"json,omitzero" doc:"The value is JSON, and not a string's own text"`
+}
+
+func fields(arguments []byte) (all []Field) {
+	members := jsontext.NewDecoder(bytes.NewReader(arguments))
+	// Arguments are a valid object, so the only error is their end.
+	for _, err := members.ReadToken(); err == nil && members.PeekKind() == '"'; {
+		name, _ := members.ReadToken()
+		field := Field{Name: name.String(), JSON: members.PeekKind() != '"'}
+		var value jsontext.Value
+		if value, err = members.ReadValue(); field.JSON {
+			value = value.Clone()
+			_ = value.Indent(jsontext.WithIndent("  "))
+		} else {
+			value, _ = jsontext.AppendUnquote(nil, value)
+		}
+		field.Value = string(value)
+		all = append(all, field)
+	}
+	return all
 }
 
 // A Comment is the user's remark on a plan.
@@ -41,12 +74,15 @@ type Comment struct {
 }
 
 func (s *State) cardFor(c *call, id string) Card {
-	card := Card{ID: id, Call: c.ID, Summary: c.Summary}
+	card := Card{ID: id, Call: c.ID, Summary: c.Summary, File: c.File}
 	switch {
 	case c.Wait == nil:
-		card.Kind, card.Tool, card.Arguments = Approval, c.Name, c.Arguments
+		card.Kind, card.Effect, card.Tool, card.Arguments = Approval, effect(c.Action), c.Name, c.Arguments
 		if card.Offer = permit.Offer(s.Folders, c.Action); c.Preview != nil {
-			card.Preview = c.Preview.Text
+			card.Preview, card.Moves = c.Preview.Text, c.Preview.Moves
+		}
+		if card.Preview == "" {
+			card.Fields = fields(c.Arguments)
 		}
 	case c.Wait.Plan != "":
 		card.Kind, card.Wait = PlanReview, *c.Wait
@@ -54,6 +90,17 @@ func (s *State) cardFor(c *call, id string) Card {
 		card.Kind, card.Wait = Questions, *c.Wait
 	}
 	return card
+}
+
+func effect(action permit.Action) string {
+	switch {
+	case action.Class == permit.Workspace:
+		return "This changes only the chat's own workspace."
+	case len(action.Writes) > 0:
+		return "This changes your files. You can undo it afterwards."
+	default:
+		return "This runs outside Tidebreak, which can't check what it does or undo it."
+	}
 }
 
 // Cards returns the cards that wait, in the order of their calls. A card stops

@@ -62,7 +62,7 @@ func (s *State) Decide(decisions ...Decision) ([]Event, error) {
 	for _, d := range decisions {
 		card, ok := waiting[d.Card]
 		if !ok {
-			return nil, problem.Conflict.Errorf("Card %s is not waiting: it was already answered, or its turn has moved on. See `tidebreak inbox list`.", d.Card)
+			return nil, problem.Conflict.Errorf("Card %s is not waiting: it was already answered, or its turn has moved on.", d.Card)
 		}
 		delete(waiting, d.Card)
 		if err := d.check(card); err != nil {

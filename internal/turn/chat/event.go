@@ -38,6 +38,20 @@ type (
 	// Revoked ends a standing grant.
 	Revoked struct{ permit.Grant }
 
+	// Renamed replaces the title.
+	Renamed struct {
+		Title string `json:"title"`
+	}
+	// Archived takes a chat off the list or puts it back. So does a new message.
+	Archived struct {
+		Archived bool `json:"archived"`
+	}
+	// Undone says that the user took calls' changes back.
+	Undone struct {
+		Calls     []string `json:"calls"`
+		Summaries []string `json:"summaries"`
+	}
+
 	// Sent accepts a message. Unless it is queued, it steers the turn or starts one.
 	Sent struct {
 		Message
@@ -89,8 +103,9 @@ type (
 	RepetitionNoticed struct{}
 	// TurnEnded ends a turn, every call of which has its result.
 	TurnEnded struct {
-		Outcome Outcome `json:"outcome"`
-		Error   string  `json:"error,omitempty"`
+		Outcome Outcome  `json:"outcome"`
+		Error   string   `json:"error,omitempty"`
+		Changed []string `json:"changed,omitempty"` // its calls that can be undone
 	}
 )
 
@@ -134,10 +149,11 @@ type (
 	}
 	// Finished is the one result of a call.
 	Finished struct {
-		Call   string `json:"call"`
-		Status Status `json:"status"`
-		Text   string `json:"text"`           // as the model gets it
-		Blob   string `json:"blob,omitempty"` // the whole of a result that needs pages
+		Call    string        `json:"call"`
+		Status  Status        `json:"status"`
+		Text    string        `json:"text"`           // as the model gets it
+		Blob    string        `json:"blob,omitempty"` // the whole of a result that needs pages
+		Changes *tool.Changes `json:"changes,omitempty"`
 	}
 	// Postponed takes back the start of a call that was interrupted before it had any effect.
 	Postponed struct {

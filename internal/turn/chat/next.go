@@ -39,17 +39,17 @@ func (s *State) Next() Step {
 	case len(t.calls) > 0:
 		return s.advanceCalls()
 	case t.stopping:
-		return record(TurnEnded{Outcome: Stopped})
+		return record(s.End(Stopped, ""))
 	case t.resumptions > maxResumptions:
-		return record(TurnEnded{Failed, fmt.Sprintf("This turn was resumed %d times and was cut off each time before it made progress. Retry it when Tidebreak can keep running.", maxResumptions)})
+		return record(s.End(Failed, fmt.Sprintf("This turn was resumed %d times and was cut off each time before it made progress. Retry it when Tidebreak can keep running.", maxResumptions)))
 	case t.today == "":
 		return Step{Task: BriefTurn}
 	case len(s.Due) > 0:
 		return Step{CallModel, []Event{Prompted{Steering: s.Due}}}
 	case t.answer != nil && t.answer.Cut:
-		return record(TurnEnded{Failed, "The model reached its output limit, so its answer is cut short. Retry the turn to let it go on."})
+		return record(s.End(Failed, "The model reached its output limit, so its answer is cut short. Retry the turn to let it go on."))
 	case t.answer != nil:
-		return record(TurnEnded{Outcome: Answered})
+		return record(s.End(Answered, ""))
 	case t.repetition.needsAttention():
 		return s.faceRepetition()
 	default:

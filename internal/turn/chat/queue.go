@@ -90,7 +90,7 @@ func CheckText(text string) error {
 }
 
 func (e Sent) apply(s *State) {
-	if e.Queued {
+	if s.Archived = false; e.Queued {
 		s.Queue = append(s.Queue, e.Message)
 	} else {
 		s.Due = append(s.Due, e.Message)

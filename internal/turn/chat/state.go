@@ -21,22 +21,26 @@ import (
 // them. Its slices are replaced or appended to, never changed in place, so a
 // copy of one stays valid.
 type State struct {
-	ID      string
-	Seq     int64
-	Title   string
-	Model   string
-	Mode    permit.Mode
-	Folders []permit.Folder
-	Grants  []permit.Grant
-	Tasks   []tool.Task
-	Queue   []Message
+	ID       string
+	Seq      int64
+	Title    string
+	Archived bool
+	Model    string
+	Mode     permit.Mode
+	Folders  []permit.Folder
+	Grants   []permit.Grant
+	Tasks    []tool.Task
+	Queue    []Message
 	// Due holds the messages that steer the turn at its next model call, or else start one.
 	Due []Message
 	// Last is how the last turn ended, if one has.
 	Last *Ending
+	// Undone names the calls whose changes the user took back.
+	Undone []string
 
 	pause    pause
 	receipts map[string]receipt // by idempotency key
+	undoable []Undoable
 	turn     *turn
 
 	brief     Brief
@@ -56,6 +60,7 @@ type Ending struct {
 }
 
 type turn struct {
+	began int64
 	model string
 	today string // set once the turn is briefed
 

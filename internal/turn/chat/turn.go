@@ -2,8 +2,6 @@ package chat
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"tidebreak/internal/problem"
 )
@@ -22,7 +20,7 @@ func (s *State) startTurn() Step {
 }
 
 func (e TurnStarted) apply(s *State) {
-	s.turn = &turn{model: e.Model}
+	s.turn = &turn{began: s.Seq, model: e.Model}
 	if e.Message == nil {
 		if s.pause == held {
 			s.pause = flowing
@@ -38,19 +36,6 @@ func (e TurnStarted) apply(s *State) {
 	if s.Title == "" {
 		s.Title = title(e.Message.Text)
 	}
-}
-
-// title is the start of a message's first line.
-func title(text string) string {
-	const length = 60
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(strings.Join(strings.FieldsFunc(line[:min(len(line), 8*length)], func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r)
-	}), " "))
-	if len(runes) > length {
-		runes = append(runes[:length-1], '…')
-	}
-	return string(runes)
 }
 
 // Stop ends the turn, if there is one. Calls in flight still get their results.
@@ -78,6 +63,11 @@ func (s *State) Retry() ([]Event, error) {
 		return nil, problem.Conflict.Errorf("This chat has no failed or stopped turn to retry. Send a message instead.")
 	}
 	return []Event{TurnStarted{Model: s.Model, Mode: s.Mode}}, nil
+}
+
+// End returns the event that ends the turn.
+func (s *State) End(outcome Outcome, failure string) Event {
+	return TurnEnded{outcome, failure, s.changedThisTurn()}
 }
 
 func (e TurnEnded) apply(s *State) {

@@ -54,7 +54,7 @@ func (c Chat) append(ctx context.Context, a *appender, commands []Command) error
 func (a *appender) run(ctx context.Context, tx *db.Tx, commands []Command) error {
 	a.now = time.Now()
 	if a.listsChanged = a.create; a.create {
-		if _, err := tx.Exec(ctx, `INSERT INTO chats (id, owner, title, status, created, updated) VALUES ($1, $2, '', $3, $4, $4)`,
+		if _, err := tx.Exec(ctx, `INSERT INTO chats (id, owner, title, status, archived, created, updated) VALUES ($1, $2, '', $3, false, $4, $4)`,
 			a.ID, a.Owner, string(chat.Idle), a.now.UnixMilli()); err != nil {
 			return err
 		}
@@ -126,13 +126,15 @@ func (a *appender) record(events []chat.Event) error {
 
 // updateSummary is also what marks a chat as needing a worker.
 func (a *appender) updateSummary(ctx context.Context, tx *db.Tx, before Summary) error {
-	status := a.state.Activity()
-	if status == before.Status && a.state.Title == before.Title {
+	now := before
+	if now.Title, now.Status, now.Archived = a.state.Title, a.state.Activity(), a.state.Archived; now == before {
 		return nil
 	}
-	a.listsChanged, a.rows[len(a.rows)-1].Status = true, status
-	_, err := tx.Exec(ctx, `UPDATE chats SET title = $2, status = $3, updated = $4 WHERE id = $1`,
-		a.ID, a.state.Title, string(status), a.now.UnixMilli())
+	if a.listsChanged = true; now.Status != before.Status {
+		now.Updated, a.rows[len(a.rows)-1].Status = a.now, now.Status
+	}
+	_, err := tx.Exec(ctx, `UPDATE chats SET title = $2, status = $3, archived = $4, updated = $5 WHERE id = $1`,
+		a.ID, now.Title, string(now.Status), now.Archived, now.Updated.UnixMilli())
 	return err
 }
 

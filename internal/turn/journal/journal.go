@@ -108,18 +108,19 @@ func (c Chat) Delete(ctx context.Context) error {
 
 // A Summary is a chat's line in a list.
 type Summary struct {
-	ID      string        `json:"id"`
-	Title   string        `json:"title"`
-	Status  chat.Activity `json:"status" enum:"idle,running,waiting"`
-	Created time.Time     `json:"created"`
-	Updated time.Time     `json:"updated" doc:"When its status last changed"`
+	ID       string        `json:"id"`
+	Title    string        `json:"title"`
+	Status   chat.Activity `json:"status" enum:"idle,running,waiting"`
+	Archived bool          `json:"archived"`
+	Created  time.Time     `json:"created"`
+	Updated  time.Time     `json:"updated" doc:"When its status last changed"`
 }
 
-const selectSummary = `SELECT id, title, status, created, updated FROM chats `
+const selectSummary = `SELECT id, title, status, archived, created, updated FROM chats `
 
 func readSummary(scan db.Scan) (s Summary, err error) {
 	var created, updated int64
-	err = scan(&s.ID, &s.Title, &s.Status, &created, &updated)
+	err = scan(&s.ID, &s.Title, &s.Status, &s.Archived, &created, &updated)
 	s.Created, s.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 	return s, err
 }

@@ -11,16 +11,16 @@ import (
 	"tidebreak/internal/turn/chat"
 )
 
-// Chats returns an owner's chats, the last active first, from just after a
-// summary that it returned before, or from the start if that is zero.
-func (j *Journal) Chats(ctx context.Context, owner string, after Summary, limit int) ([]Summary, error) {
+// Chats returns an owner's archived or other chats, the last active first, from
+// just after a summary that it returned before, or from the start if that is zero.
+func (j *Journal) Chats(ctx context.Context, owner string, archived bool, after Summary, limit int) ([]Summary, error) {
 	updated := int64(math.MaxInt64)
 	if after.ID != "" {
 		updated = after.Updated.UnixMilli()
 	}
 	return db.All(ctx, j.db, readSummary,
-		selectSummary+`WHERE owner = $1 AND (updated, id) < ($2, $3) ORDER BY updated DESC, id DESC LIMIT $4`,
-		owner, updated, db.Text(after.ID), limit)
+		selectSummary+`WHERE owner = $1 AND archived = $5 AND (updated, id) < ($2, $3) ORDER BY updated DESC, id DESC LIMIT $4`,
+		owner, updated, db.Text(after.ID), limit, archived)
 }
 
 // Running returns every owner's chats that have a worker or need one.

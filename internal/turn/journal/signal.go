@@ -30,6 +30,9 @@ func (s *Signal) Raise() {
 // ListChanges signals changes to the chats' summaries and to the lists across chats.
 func (j *Journal) ListChanges() *Signal { return j.signals.listen(lists) }
 
+// ListsChanged raises that signal, for a list that is kept elsewhere.
+func (j *Journal) ListsChanged() { j.signals.raise(lists) }
+
 type topic struct {
 	chat      string
 	forWorker bool

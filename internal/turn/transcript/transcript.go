@@ -42,6 +42,7 @@ type Item struct {
 	Steering  bool         `json:"steering,omitzero" doc:"The message steered the turn, from here on"`
 	Tasks     []tool.Task  `json:"tasks,omitempty"`
 	Outcome   chat.Outcome `json:"outcome,omitempty" enum:"answered,failed,stopped"`
+	Changed   []string     `json:"changed,omitempty" doc:"At the end of a turn: its calls that can be undone"`
 
 	Call     *Call          `json:"call,omitempty"`
 	Card     *chat.Card     `json:"card,omitempty"`
@@ -66,7 +67,10 @@ type Call struct {
 	Result    string          `json:"result,omitempty" doc:"As the model got it"`
 	Blob      string          `json:"blob,omitempty" doc:"Names the whole of a long result"`
 
-	ChangesWorkspace bool `json:"changes_workspace,omitzero"`
+	File             string `json:"file,omitempty" doc:"The file that it is about"`
+	Changes          bool   `json:"changes,omitzero" doc:"It is not a read"`
+	ChangesWorkspace bool   `json:"changes_workspace,omitzero"`
+	Undoable         bool   `json:"undoable,omitzero" doc:"Unless the chat lists it as undone"`
 }
 
 // A Fold follows a journal from its start, or from just before a turn or a
@@ -98,6 +102,7 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 		}
 		for _, c := range e.Calls {
 			call := Call{ID: c.ID, Tool: c.Name, Summary: cmp.Or(c.Summary, c.Name), Arguments: c.Arguments, Status: Pending}
+			call.File, call.Changes = c.File, c.Error == "" && c.Action.Class != permit.Read
 			call.ChangesWorkspace = c.Action.Class == permit.Workspace || c.Action.AlsoWorkspace
 			f.open = append(f.open, add(Item{Kind: ToolCall, Call: &call}))
 		}
@@ -119,7 +124,9 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 	case chat.Postponed:
 		return f.changeCall(e.Call, func(item *Item) { item.Call.Status = Pending })
 	case chat.Finished:
-		return f.changeCall(e.Call, func(item *Item) { item.Call.Status, item.Call.Result, item.Call.Blob = e.Status, e.Text, e.Blob })
+		return f.changeCall(e.Call, func(item *Item) {
+			item.Call.Status, item.Call.Result, item.Call.Blob, item.Call.Undoable = e.Status, e.Text, e.Blob, e.Changes != nil
+		})
 	case chat.TasksUpdated:
 		add(Item{Kind: Tasks, Tasks: e.Tasks})
 	case chat.AttemptFailed:
@@ -130,7 +137,13 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 	case chat.RepetitionNoticed:
 		add(Item{Kind: Notice, Text: "The model is repeating itself, and was told so"})
 	case chat.TurnEnded:
-		add(Item{Kind: End, Outcome: e.Outcome, Text: e.Error})
+		add(Item{Kind: End, Outcome: e.Outcome, Text: e.Error, Changed: e.Changed})
+	case chat.Undone:
+		text := "You undid: " + e.Summaries[0]
+		if len(e.Summaries) > 1 {
+			text = fmt.Sprintf("You undid %d changes", len(e.Summaries))
+		}
+		add(Item{Kind: Notice, Text: text})
 	}
 	return items
 }

@@ -1,0 +1,50 @@
+package chat
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"tidebreak/internal/problem"
+)
+
+const maxTitle = 200 // characters
+
+// title is a message's first sentence, or as many of its words as fit a sidebar.
+func title(text string) string {
+	const length = 60
+	line, _, _ := strings.Cut(strings.TrimLeft(text, " \t\r\n#>*"), "\n")
+	line = tidy(strings.ToValidUTF8(line[:min(len(line), 8*length)], ""))
+	runes := []rune(cmp.Or(line, "Untitled"))
+	if len(runes) <= length {
+		return string(runes)
+	}
+	line = string(runes[:length])
+	if end := max(strings.Index(line, ". "), strings.Index(line, "? ")); end >= length/4 {
+		return strings.TrimSuffix(line[:end+1], ".")
+	}
+	if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
+		line = line[:space]
+	}
+	return strings.TrimRight(line, ",;:") + "…"
+}
+
+func tidy(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// Rename gives the chat a title of the user's.
+func (s *State) Rename(title string) ([]Event, error) {
+	if title = tidy(title); title == "" || utf8.RuneCountInString(title) > maxTitle {
+		return nil, problem.Invalid.Errorf("A title has from 1 to %d characters.", maxTitle)
+	}
+	return []Event{Renamed{title}}, nil
+}
+
+func (e Renamed) apply(s *State) { s.Title = e.Title }
+
+// Archive takes the chat off the list, or puts it back. Its turn and its cards go on as they were.
+func (s *State) Archive(archived bool) ([]Event, error) { return []Event{Archived{archived}}, nil }
+
+func (e Archived) apply(s *State) { s.Archived = e.Archived }
