@@ -6,7 +6,9 @@ STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/
 # The race detector needs a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: help dev build lint test test-all soak real-model bench
+NPM := scripts/with-node npm --prefix web --silent
+
+.PHONY: help dev build generate lint test test-all soak real-model bench bench-web
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -17,14 +19,21 @@ dev: ## Run from source, on a data folder of its own
 build: ## Build bin/tidebreak
 	CGO_ENABLED=0 go build -trimpath -o bin/tidebreak ./cmd/tidebreak
 
-lint: $(LINT) ## Lint all code, and check that it builds for macOS and Windows
+generate: web/node_modules/.package-lock.json ## Rebuild the web app's types and web/dist
+	$(NPM) run types
+	$(NPM) run build
+
+lint: $(LINT) web/node_modules/.package-lock.json ## Lint and type-check all code, also for macOS and Windows
+	$(NPM) run lint
 	$(LINT) run --build-tags realparts,realmodel
 	CGO_ENABLED=0 GOOS=darwin go vet ./...
 	CGO_ENABLED=0 GOOS=windows go vet ./...
 
-test: lint ## Lint, and test on SQLite, on PostgreSQL and with real MCP servers
+test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and in Chromium
+	scripts/check-generated $(MAKE) generate
 	scripts/with-node go test $(RACE) -tags realparts ./...
 	scripts/with-postgres go test -count=1 $(STORAGE)
+	scripts/with-chromium $(NPM) test
 
 test-all: test soak real-model ## Also run the slow suites
 
@@ -38,6 +47,12 @@ real-model: ## Run turns with a small real model on llama.cpp
 bench: build ## Measure beside the floor, pi and Codex
 	TIDEBREAK_BIN=$(CURDIR)/bin/tidebreak go run ./bench run $(if $(ONLY),-only $(ONLY)) \
 		$(addprefix bench/peers/,tidebreak.sh pi.sh codex.sh floor.sh)
+
+bench-web: web/node_modules/.package-lock.json ## Measure the web app in Chromium
+	scripts/with-chromium $(NPM) run bench
+
+web/node_modules/.package-lock.json: web/package-lock.json
+	$(NPM) ci --ignore-scripts
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

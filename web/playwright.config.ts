@@ -1,0 +1,23 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "tests",
+  globalSetup: "./tests/build.ts",
+  fullyParallel: true,
+  forbidOnly: true,
+  workers: 2,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  reporter: "list",
+  use: {
+    // scripts/with-chromium finds or installs it.
+    launchOptions: { executablePath: process.env.CHROMIUM },
+    viewport: { width: 1280, height: 800 },
+    actionTimeout: 15_000,
+    screenshot: "only-on-failure",
+  },
+  projects: [
+    { name: "app", testMatch: "*.spec.ts" },
+    { name: "bench", testMatch: "*.bench.ts", workers: 1, timeout: 600_000 },
+  ],
+});

@@ -1,0 +1,120 @@
+import { ShieldCheck } from "lucide-react";
+import { type KeyboardEvent, useState } from "react";
+import type { Card, Wire } from "../api/types";
+import { Button } from "../ui/Button";
+import { baseName, modifier } from "../ui/text";
+import { Effect, extent } from "./Effect";
+import { Choices, Frame, useDecide } from "./Frame";
+import { Visible } from "./Visible";
+
+export const describeGrant = (grant: Wire["Grant"], name = (path: string) => path) =>
+  grant.kind === "workspace" ? "the workspace" : name(grant.path ?? "");
+
+/** The approvals of one step: a card, or a checklist. */
+export function Approvals({ cards }: { cards: Card[] }) {
+  const [unticked, setUnticked] = useState(new Set<string>());
+  const { decide, busyWith } = useDecide();
+  const several = cards.length > 1;
+  const chosen = cards.filter((card) => !several || !unticked.has(card.id));
+  const approve = (grant: boolean) =>
+    chosen.length && decide(...chosen.map((card) => ({ card: card.id, verdict: "approve" as const, grant })));
+  const offers = (name?: (path: string) => string) =>
+    [...new Set(chosen.flatMap((card) => card.offer?.map((grant) => describeGrant(grant, name)) ?? []))].join(" and ");
+  const effects = [...new Set(cards.map((card) => card.effect))];
+  const grantable = chosen.length > 0 && chosen.every((card) => card.offer);
+  const tick = (id: string) => {
+    const next = new Set(unticked);
+    if (!next.delete(id)) next.add(id);
+    setUnticked(next);
+  };
+
+  return (
+    <Frame
+      icon={ShieldCheck}
+      label={several ? `${cards.length} calls need your approval` : "Needs your approval"}
+      onConfirm={() => approve(false)}
+    >
+      {several && (
+        <label className="flex items-center gap-3 border-b pb-3 text-muted">
+          <input
+            type="checkbox"
+            className="size-4"
+            checked={chosen.length === cards.length}
+            onChange={(event) => setUnticked(new Set(event.target.checked ? [] : cards.map((card) => card.id)))}
+            onKeyDown={stepThroughBoxes}
+          />
+          Select all
+          <span className="ml-auto text-xs max-sm:hidden">↑↓ move · Space ticks · {modifier}Enter approves</span>
+        </label>
+      )}
+      <ul className="flex flex-col gap-3">
+        {cards.map((card) => {
+          const title = (
+            <>
+              <span className="min-w-0 flex-1 font-medium wrap-anywhere">
+                <Visible text={card.summary} />
+                {card.file && !card.summary.includes(card.file) && (
+                  <span className="block text-xs font-normal text-muted">
+                    <Visible text={card.file} />
+                  </span>
+                )}
+              </span>
+              <span className="mt-0.5 text-xs whitespace-nowrap text-muted tabular-nums">{extent(card)}</span>
+            </>
+          );
+          return (
+            <li key={card.id} className="flex flex-col gap-2">
+              {several ? (
+                <label className="flex cursor-pointer items-start gap-3">
+                  <input
+                    type="checkbox"
+                    className="mt-0.5 size-4 shrink-0"
+                    checked={!unticked.has(card.id)}
+                    onChange={() => tick(card.id)}
+                    onKeyDown={stepThroughBoxes}
+                  />
+                  {title}
+                </label>
+              ) : (
+                <h2 className="flex gap-3 text-[0.9375rem]">{title}</h2>
+              )}
+              <div className={several ? "sm:pl-7" : undefined}>
+                <Effect card={card} />
+                {effects.length > 1 && <p className="mt-1.5 text-xs text-muted">{card.effect}</p>}
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      <p className="text-[0.8125rem] text-muted">
+        {effects.length === 1 && effects[0]} {grantable && "“Always” lasts for this chat."}
+      </p>
+      <Choices cards={chosen.map((card) => card.id)} deny={several ? "Deny selected" : "Deny"}>
+        {grantable && (
+          <Button
+            className="max-w-full"
+            title={`Approve, and allow later writes in ${offers()} for this chat`}
+            onClick={() => approve(true)}
+          >
+            <span className="truncate">
+              Always allow in <Visible text={offers(baseName)} />
+            </span>
+          </Button>
+        )}
+        <Button look="primary" disabled={chosen.length === 0} busy={busyWith("approve")} onClick={() => approve(false)}>
+          {several ? `Approve selected (${chosen.length})` : "Approve once"}
+        </Button>
+      </Choices>
+    </Frame>
+  );
+}
+
+function stepThroughBoxes(event: KeyboardEvent<HTMLInputElement>) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const boxes = [
+    ...(event.currentTarget.closest("section")?.querySelectorAll<HTMLInputElement>("[type=checkbox]") ?? []),
+  ];
+  boxes[boxes.indexOf(event.currentTarget) + step]?.focus();
+}

@@ -1,0 +1,144 @@
+import { ArrowDown, MessageSquareOff, RotateCcw } from "lucide-react";
+import { useMemo } from "react";
+import { api, inChat, Problem } from "../api/client";
+import { useAction, useChangeChat, useChat, useDefaultModel } from "../api/queries";
+import type { Chat } from "../api/types";
+import { Cards } from "../cards/Cards";
+import { Composer } from "../composer/Composer";
+import { Queue } from "../composer/Queue";
+import { Header, Page } from "../frame/Page";
+import { Button } from "../ui/Button";
+import { Empty, Failure } from "../ui/Notice";
+import { chatTitle } from "../ui/text";
+import { tourModel } from "../welcome/tour";
+import { ChatMenu } from "./ChatMenu";
+import { useFeed } from "./feed";
+import { Panel, useOpened } from "./Panel";
+import { useScrolling } from "./scrolling";
+import { Tasks } from "./Tasks";
+import { Transcript, UserMessage } from "./Transcript";
+import { ChatScope } from "./Undo";
+
+export function ChatPage({ id }: { id: string }) {
+  const { data: chat, error } = useChat(id);
+  const feed = useFeed(id);
+  const opened = useOpened();
+  const scrolling = useScrolling(feed.rows[0]?.key, feed.loadEarlier);
+  const undone = chat?.undone;
+  const scope = useMemo(() => ({ id, undone: undone ?? [] }), [id, undone]);
+  const retry = useAction(() => api.POST("/api/v1/chats/{chat}/retry", inChat(id)));
+
+  if ([error, feed.error].some((each) => each instanceof Problem && each.status === 404)) {
+    return (
+      <Page title="No such chat">
+        <Empty icon={MessageSquareOff} title="This chat isn't here">
+          It may have been deleted. Your other chats are in the sidebar.
+        </Empty>
+      </Page>
+    );
+  }
+  const last = feed.rows.at(-1);
+  const working =
+    chat?.status === "running" && !last?.streaming && last?.kind !== "end" && last?.call?.status !== "running";
+  const retryButton = (
+    <Button small icon={RotateCcw} busy={retry.isPending} onClick={() => retry.mutate()}>
+      {chat?.last_turn?.outcome === "stopped" ? "Go on" : "Retry"}
+    </Button>
+  );
+  return (
+    <ChatScope value={scope}>
+      <div className={`flex min-w-0 flex-1 flex-col ${opened ? "max-lg:hidden" : ""}`}>
+        <Header title={chat ? chatTitle(chat.title) : ""}>
+          {chat?.model === tourModel && (
+            <span className="rounded-full bg-warn-soft px-2.5 py-1 text-xs font-medium whitespace-nowrap text-warn">
+              Scripted, not an AI
+            </span>
+          )}
+          {chat?.archived && <span className="rounded-full bg-hover px-2.5 py-1 text-xs text-muted">Archived</span>}
+          {chat && <ChatMenu chat={chat} />}
+        </Header>
+        <div
+          ref={scrolling.view}
+          onScroll={scrolling.onScroll}
+          className="relative flex-1 overflow-y-auto [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+        >
+          <div className="column flex flex-col gap-3.5 pt-5 pb-6">
+            {!!feed.earlier && (
+              <Button small look="quiet" className="self-center" onClick={feed.loadEarlier}>
+                Show earlier
+              </Button>
+            )}
+            <div
+              role="log"
+              aria-label="Transcript"
+              aria-busy={chat?.status === "running"}
+              className="flex flex-col gap-3.5"
+            >
+              <Transcript rows={feed.rows} next={chat?.status === "idle" && retryButton} />
+            </div>
+            <Failure error={feed.error ?? (error instanceof Problem && error.status ? error : null)} />
+            {working && (
+              <p role="status" className="flex h-7 items-center gap-2 text-muted">
+                <span className="m-1 size-2 animate-pulse rounded-full bg-accent" />
+                Working…
+              </p>
+            )}
+            {chat?.steering.map((message) => (
+              <UserMessage key={message.id} text={message.text} caption="Will steer the turn at its next step" />
+            ))}
+            {chat && feed.loaded && <Cards cards={chat.cards} />}
+          </div>
+        </div>
+        <div className="column relative flex flex-col gap-1.5 pb-3 sm:pb-5">
+          {!scrolling.atEnd && (
+            <Button
+              icon={ArrowDown}
+              label="Jump to the latest"
+              className="absolute -top-11 left-1/2 -translate-x-1/2 rounded-full! shadow-card hover:bg-raised!"
+              onClick={scrolling.toEnd}
+            />
+          )}
+          {chat && <Controls chat={chat} onSent={scrolling.toEnd} />}
+        </div>
+      </div>
+      {opened && (
+        <Panel
+          key={opened.file ?? opened.result}
+          chat={id}
+          opened={opened}
+          version={`${chat?.status} ${undone?.length}`}
+        />
+      )}
+    </ChatScope>
+  );
+}
+
+function Controls({ chat, onSent }: { chat: Chat; onSent(): void }) {
+  const change = useChangeChat(chat.id);
+  const defaultModel = useDefaultModel().data;
+  const stop = useAction(() => api.POST("/api/v1/chats/{chat}/stop", inChat(chat.id)));
+  const disconnect = useAction((path: string) =>
+    api.DELETE("/api/v1/chats/{chat}/folders", { params: { path: { chat: chat.id }, query: { path } } }),
+  );
+  return (
+    <>
+      <Tasks tasks={chat.tasks} />
+      <Queue chat={chat} />
+      <Composer
+        name={chat.id}
+        setup={{ ...chat, model: chat.model || defaultModel }}
+        onChange={change.mutate}
+        onDisconnect={disconnect.mutate}
+        onStop={chat.status === "idle" ? undefined : () => stop.mutate()}
+        onSend={(message, key) =>
+          api
+            .POST("/api/v1/chats/{chat}/messages", {
+              params: { path: { chat: chat.id }, header: { "Idempotency-Key": key } },
+              body: message,
+            })
+            .then(onSent)
+        }
+      />
+    </>
+  );
+}

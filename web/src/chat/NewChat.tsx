@@ -1,0 +1,94 @@
+import { useLocation } from "wouter";
+import { api, body, Problem } from "../api/client";
+import { useChangeSettings, useChats, useDefaultModel, useProviders } from "../api/queries";
+import type { Wire } from "../api/types";
+import { Composer, draftOf, focusComposer, type Setup } from "../composer/Composer";
+import { Page } from "../frame/Page";
+import { Button } from "../ui/Button";
+import { useStored } from "../ui/stored";
+import { TourButton } from "../welcome/TourButton";
+import { Welcome } from "../welcome/Welcome";
+
+/** `chat` is set once it has been made, so that sending again after a failure makes no second one. */
+const fresh: Setup & { chat?: string } = { model: undefined, mode: "ask", folders: [] };
+
+const ideas = [
+  ["Summarise notes", "Summarise the notes in this folder into summary.md."],
+  ["Sort files", "Rename the files in this folder by date and subject, and sort them into folders."],
+  ["Explain a project", "Explain how the project in this folder is laid out, and where to start reading."],
+] as const;
+
+export function NewChat() {
+  const [, navigate] = useLocation();
+  const [setup, setSetup] = useStored("new/setup", fresh);
+  const providers = useProviders().data;
+  const defaultModel = useDefaultModel();
+  const changeSettings = useChangeSettings();
+  const isFirst = useChats().data?.length === 0;
+  if (!providers) return <Page title="New chat" quiet />;
+  if (!providers.some((provider) => provider.ready)) return <Welcome />;
+
+  const model = setup.model ?? defaultModel.data;
+  const without = (path: string | undefined) => setup.folders.filter((folder) => folder.path !== path);
+  const change = ({ folders = [], ...rest }: Wire["ChatSettings"]) => {
+    setSetup({ ...setup, ...rest, folders: [...without(folders[0]?.path), ...folders] });
+    if (rest.model && defaultModel.isError) changeSettings.mutate({ model: rest.model });
+  };
+  const send = async (message: Wire["NewMessage"], key: string) => {
+    const settings = { model, mode: setup.mode, folders: setup.folders };
+    const chat = setup.chat ?? (await body(api.POST("/api/v1/chats", { body: settings }))).id;
+    setSetup({ ...setup, chat });
+    try {
+      await api.POST("/api/v1/chats/{chat}/messages", {
+        params: { path: { chat }, header: { "Idempotency-Key": key } },
+        body: { ...message, settings },
+      });
+    } catch (error) {
+      if (error instanceof Problem && error.status) setSetup({ ...setup, chat: undefined });
+      throw error;
+    }
+    setSetup(fresh);
+    navigate(`/chats/${chat}`);
+  };
+  const found = providers.find((provider) => provider.key === "environment");
+  return (
+    <Page title="New chat" quiet>
+      <div className="flex flex-col gap-5 pt-[16dvh]">
+        <h2 className="text-center text-[1.75rem] font-semibold tracking-tight">What shall we work on?</h2>
+        <Composer
+          name="new"
+          setup={{ ...setup, model }}
+          onChange={change}
+          onDisconnect={(path) => setSetup({ ...setup, folders: without(path) })}
+          onSend={send}
+        />
+        <div className="flex flex-wrap justify-center gap-1">
+          {ideas.map(([name, text]) => (
+            <Button
+              key={name}
+              look="quiet"
+              onClick={() => {
+                const draft = draftOf("new");
+                const typed = draft.get().text;
+                draft.set({
+                  text: typed && !ideas.some(([, idea]) => idea === typed) ? `${typed}\n\n${text}` : text,
+                  key: crypto.randomUUID(),
+                });
+                if (setup.folders.length) focusComposer();
+                else document.getElementById("connect-folder")?.click();
+              }}
+            >
+              {name}
+            </Button>
+          ))}
+          {isFirst && <TourButton look="quiet" />}
+        </div>
+        {isFirst && found && (
+          <p className="text-center text-[0.8125rem] text-muted">
+            Using the key found in <code>{found.key_variable}</code>.
+          </p>
+        )}
+      </div>
+    </Page>
+  );
+}

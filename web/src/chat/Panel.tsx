@@ -1,0 +1,96 @@
+import { useQuery } from "@tanstack/react-query";
+import { FileText, X } from "lucide-react";
+import { use, useEffect, useRef } from "react";
+import { Link, useLocation, useSearchParams } from "wouter";
+import { api, body } from "../api/client";
+import { useHighlighted } from "../markdown/Code";
+import { Markdown } from "../markdown/Markdown";
+import { Button } from "../ui/Button";
+import { Copy } from "../ui/Copy";
+import { Failure } from "../ui/Notice";
+import { Scroller } from "../ui/Scroller";
+import { baseName } from "../ui/text";
+import { ChatScope } from "./Undo";
+
+type Opened = { file: string; result?: undefined } | { result: string; file?: undefined };
+
+/** A link that opens something in the side panel. */
+export function Opener({ file, result }: Opened) {
+  const query = new URLSearchParams(file === undefined ? { result } : { file });
+  return (
+    <Link
+      href={`/chats/${use(ChatScope).id}?${query}`}
+      title={file}
+      className="inline-flex h-7 max-w-60 items-center gap-1.5 rounded-lg border bg-raised px-2 text-[0.8125rem] font-medium text-ink hover:bg-hover"
+    >
+      <FileText className="size-3.5 text-muted" />
+      <span className="truncate">{file === undefined ? "Whole result" : baseName(file)}</span>
+    </Link>
+  );
+}
+
+export function useOpened(): Opened | undefined {
+  const [query] = useSearchParams();
+  const [file, result] = [query.get("file"), query.get("result")];
+  return file ? { file } : result ? { result } : undefined;
+}
+
+/** Laying out more than this would freeze the page. */
+const maxShown = 300_000;
+
+/** `version` changes whenever a file might have. */
+export function Panel({ chat, opened: { file, result }, version }: { chat: string; opened: Opened; version: string }) {
+  const [path, navigate] = useLocation();
+  const close = () => navigate(path);
+  const { data, error } = useQuery({
+    queryKey: ["panel", chat, file, result, file && version],
+    gcTime: 0,
+    placeholderData: (previous) => previous,
+    queryFn: (): Promise<{ text: string }> =>
+      file === undefined
+        ? body(api.GET("/api/v1/chats/{chat}/results/{blob}", { params: { path: { chat, blob: result } } }))
+        : body(api.GET("/api/v1/chats/{chat}/file", { params: { path: { chat }, query: { path: file } } })),
+  });
+  const text = data?.text.slice(0, maxShown) ?? "";
+  const extension = file?.split(".").at(-1)?.toLowerCase();
+  const isMarkdown = extension === "md" || extension === "markdown";
+  const highlighted = useHighlighted(text, isMarkdown ? undefined : extension);
+  const title = file === undefined ? "Whole result" : baseName(file);
+
+  const panel = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement;
+    panel.current?.focus();
+    return () => void (opener instanceof HTMLElement && opener.focus({ preventScroll: true }));
+  }, []);
+
+  return (
+    <aside
+      ref={panel}
+      tabIndex={-1}
+      aria-label={title}
+      onKeyDown={(event) => event.key === "Escape" && close()}
+      className="flex min-w-0 flex-1 flex-col bg-raised outline-none lg:max-w-[42%] lg:border-l"
+    >
+      <div className="flex h-12 shrink-0 items-center gap-1 border-b pr-2 pl-5">
+        <h2 title={file} className="flex-1 truncate font-medium">
+          {title}
+        </h2>
+        {data && !error && <Copy text={data.text} what="all" />}
+        <Button look="quiet" icon={X} label="Close the panel" onClick={close} />
+      </div>
+      <Scroller label="Content" className="flex-1 p-5">
+        {error ? (
+          <Failure error={error} />
+        ) : isMarkdown ? (
+          <Markdown text={text} />
+        ) : (
+          <pre className="text-[0.8125rem] leading-relaxed wrap-anywhere whitespace-pre-wrap">{highlighted}</pre>
+        )}
+        {data && data.text.length > maxShown && (
+          <p className="mt-4 text-muted">Only the start is shown. Copy takes all of it.</p>
+        )}
+      </Scroller>
+    </aside>
+  );
+}

@@ -1,0 +1,198 @@
+import { Brain, CornerDownRight, Info, ListChecks, RefreshCw } from "lucide-react";
+import { memo, type ReactNode, useState } from "react";
+import type { Card, Decision } from "../api/types";
+import { Comments } from "../cards/Plan";
+import { modes } from "../composer/modes";
+import { Markdown } from "../markdown/Markdown";
+import { Button } from "../ui/Button";
+import { Copy } from "../ui/Copy";
+import { Fold } from "../ui/Fold";
+import { Notice, Sentence } from "../ui/Notice";
+import { plural } from "../ui/text";
+import { Activity, type CallItem } from "./Activity";
+import type { Row } from "./feed";
+import { Opener } from "./Panel";
+import { Undo } from "./Undo";
+
+const isActivity = (row: Row): row is Row & CallItem => !!row.call && (row.card?.kind ?? "approval") === "approval";
+
+/** The rows, with each run of calls folded into one. `next` is what to do about the last turn's ending. */
+export function Transcript({ rows, next }: { rows: Row[]; next: ReactNode }) {
+  const shown: ReactNode[] = [];
+  let run: (Row & CallItem)[] = [];
+  let written = new Set<string>();
+  let answer = "";
+  const endRun = () => {
+    if (run[0]) shown.push(<Activity key={run[0].key} items={run} />);
+    run = [];
+  };
+  for (const row of rows) {
+    // The task plan has its place above the composer, and a waiting call is on its card.
+    if (
+      row.kind === "tasks" ||
+      row.call?.status === "waiting" ||
+      (row.call?.tool === "update_task_plan" && row.call.status !== "error")
+    )
+      continue;
+    if (isActivity(row)) {
+      run.push(row);
+      if (row.call.file && row.call.changes && row.call.status === "ok") written.add(row.call.file);
+      continue;
+    }
+    endRun();
+    if (row.kind === "assistant") answer = row.text ?? "";
+    if (row.kind !== "end") shown.push(<Plain key={row.key} row={row} />);
+    else {
+      const isLast = row === rows.findLast((each) => each.kind !== "notice");
+      shown.push(
+        <Ending key={row.key} row={row} answer={answer} files={[...written].join("\0")} next={isLast && next} />,
+      );
+      [written, answer] = [new Set(), ""];
+    }
+  }
+  endRun();
+  return shown;
+}
+
+const Plain = memo(function Plain({ row }: { row: Row }) {
+  const { text = "" } = row;
+  if (row.card) return <Decided card={row.card} decision={row.decision} withdrawn={row.call?.status === "cancelled"} />;
+  if (row.kind === "user")
+    return <UserMessage text={text} caption={row.steering ? "Steered the turn from here" : undefined} />;
+  if (row.kind === "assistant") {
+    const thinking = row.streaming && !text;
+    return (
+      <div className="flex flex-col gap-1">
+        {row.reasoning && (
+          <Fold
+            line={
+              <>
+                <Brain className={thinking ? "animate-pulse" : undefined} />
+                {thinking ? "Thinking…" : "Reasoning"}
+              </>
+            }
+          >
+            <p className="wrap-anywhere whitespace-pre-wrap text-muted">{row.reasoning.trim()}</p>
+          </Fold>
+        )}
+        {text && <Markdown text={text} streaming={row.streaming} />}
+      </div>
+    );
+  }
+  return (
+    <p className="flex gap-2 wrap-anywhere text-muted *:first:mt-0.5">
+      {row.kind === "retry" ? <RefreshCw className="text-warn" /> : <Info />}
+      <span>
+        <Sentence text={text} />
+      </span>
+    </p>
+  );
+});
+
+const longMessage = 1500;
+
+export function UserMessage({ text, caption }: { text: string; caption?: string }) {
+  const [whole, setWhole] = useState(text.length <= longMessage);
+  return (
+    <div className="flex flex-col items-end gap-1 not-first:mt-2">
+      <div
+        dir="auto"
+        className="max-w-[85%] rounded-2xl bg-hover px-4 py-2.5 text-[0.9375rem] leading-relaxed wrap-anywhere whitespace-pre-wrap"
+      >
+        {whole ? text : `${text.slice(0, longMessage / 2)}…`}
+      </div>
+      {!whole && (
+        <Button small look="quiet" onClick={() => setWhole(true)}>
+          Show all
+        </Button>
+      )}
+      {caption && (
+        <p className="flex items-center gap-1 text-xs text-muted">
+          <CornerDownRight className="size-3" />
+          {caption}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A question or a plan, once it no longer waits. */
+function Decided({ card, decision, withdrawn }: { card: Card; decision?: Decision; withdrawn: boolean }) {
+  if (!decision && !withdrawn) return null;
+  const refusal = decision
+    ? `${card.plan ? "rejected" : "skipped"}${decision.reason ? `: ${decision.reason}` : ""}`
+    : "withdrawn";
+  if (card.plan) {
+    const mode = modes.find((each) => each.value === decision?.mode)?.name;
+    return (
+      <Fold
+        line={
+          <>
+            <ListChecks />
+            <span className="truncate">
+              Plan · {mode ? `executed in ${mode}` : decision?.verdict === "revise" ? "revision requested" : refusal}
+            </span>
+          </>
+        }
+      >
+        <div className="flex flex-col gap-2">
+          <Markdown text={card.plan} />
+          <Comments comments={[...(card.comments ?? []), ...(decision?.comments ?? [])]} />
+        </div>
+      </Fold>
+    );
+  }
+  return (
+    <dl className="flex flex-col gap-2 rounded-xl border px-4 py-3 wrap-anywhere">
+      {card.questions?.map(({ question }, i) => {
+        const answer = decision?.answers?.[i];
+        return (
+          <div key={i}>
+            <dt className="text-muted">{question}</dt>
+            <dd className="font-medium first-letter:uppercase">
+              {answer ? [...(answer.choices ?? []), answer.text].filter(Boolean).join(", ") : refusal}
+            </dd>
+          </div>
+        );
+      })}
+    </dl>
+  );
+}
+
+const shownFiles = 6;
+
+const Ending = memo(function Ending({
+  row,
+  answer,
+  files,
+  next,
+}: {
+  row: Row;
+  answer: string;
+  files: string;
+  next: ReactNode;
+}) {
+  const paths = files ? files.split("\0") : [];
+  return (
+    <div className="-mt-1.5 flex flex-col gap-2">
+      {row.outcome === "failed" && (
+        <Notice tone="danger" title="The turn failed">
+          <Sentence text={row.text ?? ""} />
+          {next && <div className="mt-2.5 flex flex-wrap gap-2">{next}</div>}
+        </Notice>
+      )}
+      <div className="flex flex-wrap items-center gap-1.5 text-muted empty:hidden">
+        {row.outcome === "stopped" && <span className="mr-1">Stopped</span>}
+        {row.outcome === "stopped" && next}
+        {row.outcome === "answered" && (answer.trim() ? <Copy text={answer} what="answer" /> : "Finished")}
+        {paths.slice(0, shownFiles).map((path) => (
+          <Opener key={path} file={path} />
+        ))}
+        {paths.length > shownFiles && (
+          <span className="text-[0.8125rem]">and {plural(paths.length - shownFiles, "more file")}</span>
+        )}
+        {row.changed && <Undo calls={row.changed} label={(left) => `Undo ${plural(left, "change")}`} />}
+      </div>
+    </div>
+  );
+});

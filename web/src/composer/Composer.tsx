@@ -1,0 +1,182 @@
+import { ArrowUp, ChevronDown, Folder as FolderIcon, FolderPlus, Square, X } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useForm, useSettings } from "../api/queries";
+import type { Delivery, Folder, Mode, Wire } from "../api/types";
+import { Button } from "../ui/Button";
+import { Form, isEnter, TextArea } from "../ui/Form";
+import { Menu, MenuChoices } from "../ui/Menu";
+import { Failure } from "../ui/Notice";
+import { stored, useValue } from "../ui/stored";
+import { baseName } from "../ui/text";
+import { FolderPicker } from "./FolderPicker";
+import { ModelPicker } from "./ModelPicker";
+import { deliveries, modes } from "./modes";
+
+export interface Setup {
+  model: string | undefined;
+  mode: Mode;
+  folders: Folder[];
+}
+
+interface Props {
+  /** Where the draft is kept: a chat's id, or "new". */
+  name: string;
+  setup: Setup;
+  onChange(change: Wire["ChatSettings"]): void;
+  onDisconnect(path: string): void;
+  onSend(message: Wire["NewMessage"], key: string): Promise<unknown>;
+  /** Set while a turn is under way. */
+  onStop?(): void;
+}
+
+/** The key changes with the text, so sending again after a lost reply adds nothing. */
+const noDraft = { text: "", key: "" };
+
+export const draftOf = (name: string) => stored(`${name}/draft`, noDraft);
+
+export const focusComposer = () => document.getElementById("message")?.focus();
+
+export function Composer({ name, setup, onChange, onDisconnect, onSend, onStop }: Props) {
+  const drafts = draftOf(name);
+  const draft = useValue(drafts);
+  const [picking, setPicking] = useState(false);
+  const [chosen, setChosen] = useState<Delivery>();
+  const usual = useSettings().data?.while_responding ?? "queue";
+  const delivery = chosen ?? usual;
+  const mode = modes.find((each) => each.value === setup.mode);
+  const hasText = draft.text.trim() !== "";
+
+  // The text stays until the server has it, and whatever was typed meanwhile stays after that.
+  const sending = useForm(async (how: Delivery | undefined) => {
+    await onSend({ text: draft.text, delivery: how }, draft.key);
+    const now = drafts.get();
+    const rest = now.text.startsWith(draft.text) ? now.text.slice(draft.text.length) : now.text;
+    drafts.set(rest ? { ...now, text: rest } : noDraft);
+    setChosen(undefined);
+  });
+  const send = (how = delivery) => {
+    if (!hasText || sending.isPending) return;
+    if (!setup.model) document.getElementById("model-picker")?.click();
+    else sending.mutate(onStop && how);
+  };
+  useEffect(() => {
+    if (matchMedia("(pointer: fine)").matches && !document.activeElement?.closest("aside")) focusComposer();
+  }, []);
+
+  return (
+    <div className="flex flex-col gap-2">
+      <Failure error={sending.error} />
+      <Form
+        aria-label="Composer"
+        onSubmit={send}
+        className="rounded-2xl border border-edge bg-raised shadow-card has-[textarea:focus]:border-accent"
+      >
+        {setup.folders.length > 0 && (
+          <ul aria-label="Connected folders" className="flex flex-wrap gap-1.5 px-3 pt-3">
+            {setup.folders.map((folder) => (
+              <li
+                key={folder.path}
+                title={folder.path}
+                className="flex max-w-full items-center gap-1.5 rounded-lg bg-hover pl-2 text-[0.8125rem]"
+              >
+                <FolderIcon className="size-3.5 text-muted" />
+                <span className="truncate">{baseName(folder.path)}</span>
+                {!folder.writable && <span className="whitespace-nowrap text-muted">read only</span>}
+                <Button
+                  small
+                  look="quiet"
+                  icon={X}
+                  label={`Disconnect ${baseName(folder.path)}`}
+                  className="-ml-1 *:size-3.5"
+                  onClick={() => onDisconnect(folder.path)}
+                />
+              </li>
+            ))}
+          </ul>
+        )}
+        <TextArea
+          id="message"
+          dir="auto"
+          aria-label="Message"
+          placeholder={onStop ? "Add a correction or a follow-up" : "What would you like done?"}
+          className="min-h-13 w-full px-4 pt-3.5 pb-1 text-base outline-none sm:text-[0.9375rem]"
+          value={draft.text}
+          onChange={(text) => {
+            drafts.set(text ? { text, key: crypto.randomUUID() } : noDraft);
+            if (sending.error) sending.reset();
+          }}
+          onKeyDown={(event) => {
+            if (!isEnter(event) || event.shiftKey || matchMedia("(pointer: coarse)").matches) return;
+            event.preventDefault();
+            send(event.altKey === (delivery === "steer") ? "queue" : "steer");
+          }}
+        />
+        <div className="flex items-center gap-0.5 p-2">
+          <Button
+            id="connect-folder"
+            small
+            look="quiet"
+            icon={FolderPlus}
+            aria-label="Connect a folder"
+            onClick={() => setPicking(true)}
+          >
+            <span className="max-sm:hidden">Folder</span>
+          </Button>
+          <Menu
+            trigger={
+              <Button
+                small
+                look="quiet"
+                icon={mode?.icon}
+                aria-label={`Mode: ${mode?.name}`}
+                className={`mr-auto ${setup.mode === "allow" ? "text-warn!" : ""}`}
+              >
+                {mode?.name}
+              </Button>
+            }
+          >
+            <MenuChoices choices={modes} value={setup.mode} onChange={(mode) => onChange({ mode })} />
+          </Menu>
+          <div className={`flex min-w-0 ${onStop && hasText ? "max-sm:hidden" : ""}`}>
+            <ModelPicker value={setup.model} onChange={(model) => onChange({ model })} />
+          </div>
+          {onStop && hasText && (
+            <Menu
+              align="end"
+              trigger={
+                <Button
+                  small
+                  look="quiet"
+                  aria-label={`This message will ${delivery}`}
+                  title="Alt+Enter sends it the other way"
+                >
+                  {deliveries.find((each) => each.value === delivery)?.name}
+                  <ChevronDown className="size-3.5" />
+                </Button>
+              }
+            >
+              <MenuChoices choices={deliveries} value={delivery} onChange={setChosen} />
+            </Menu>
+          )}
+          {onStop && (
+            <Button id="stop" icon={Square} label="Stop" className="ml-1 *:size-3 *:fill-current" onClick={onStop} />
+          )}
+          {(!onStop || hasText) && (
+            <Button
+              type="submit"
+              look="primary"
+              icon={ArrowUp}
+              label="Send"
+              className="ml-1"
+              disabled={!hasText}
+              busy={sending.isPending}
+            />
+          )}
+        </div>
+      </Form>
+      {picking && (
+        <FolderPicker onPick={(folder) => onChange({ folders: [folder] })} onClose={() => setPicking(false)} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,102 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ArrowUp, ChevronRight, Folder as FolderIcon, House } from "lucide-react";
+import { useRef, useState } from "react";
+import { api, body } from "../api/client";
+import { queries, useForm } from "../api/queries";
+import type { Folder } from "../api/types";
+import { Button } from "../ui/Button";
+import { Actions, Dialog } from "../ui/Dialog";
+import { Form } from "../ui/Form";
+import { Failure } from "../ui/Notice";
+import { useStored } from "../ui/stored";
+import { baseName, plural } from "../ui/text";
+
+const directory = (path: string) => ({
+  queryKey: ["directory", path],
+  queryFn: () => body(api.GET("/api/v1/directories", { params: { query: { path } } })),
+});
+
+/** Browses the folders of the machine that Tidebreak runs on, since a browser's own picker hides paths. */
+export function FolderPicker({ onPick, onClose }: { onPick(folder: Folder): void; onClose(): void }) {
+  const [last, setLast] = useStored("last-folder", "");
+  const [path, setPath] = useState(last);
+  const [typed, setTyped] = useState<string>();
+  const [writable, setWritable] = useState(true);
+  const { data: here, error } = useQuery({ ...directory(path), placeholderData: keepPreviousData });
+  const list = useRef<HTMLUListElement>(null);
+  const connect = useForm(async () => {
+    const chosen = await queries.fetchQuery(directory(typed ?? path));
+    setLast(chosen.parent ?? chosen.path);
+    onPick({ path: chosen.path, writable });
+    onClose();
+  });
+  const go = (to: string) => {
+    setPath(to);
+    setTyped(undefined);
+    connect.reset();
+  };
+  const shown = typed ?? here?.path ?? path;
+  return (
+    <Dialog title="Connect a folder" onClose={onClose}>
+      <Form className="flex gap-1" onSubmit={() => go(shown)}>
+        <input
+          aria-label="Path"
+          spellCheck={false}
+          className="field py-[5px]"
+          value={shown}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <Button
+          look="quiet"
+          icon={ArrowUp}
+          label="Up one folder"
+          disabled={!here?.parent}
+          onClick={() => go(here?.parent ?? "")}
+        />
+        <Button look="quiet" icon={House} label="Home folder" onClick={() => go("")} />
+      </Form>
+      <Failure error={connect.error ?? error} />
+      <ul
+        ref={list}
+        tabIndex={-1}
+        aria-label="Folders"
+        className="h-64 min-h-24 overflow-y-auto rounded-lg border p-1 outline-none"
+      >
+        {here?.folders.map((folder) => (
+          <li key={folder}>
+            <button
+              type="button"
+              className="option w-full py-1.5 hover:bg-hover focus-visible:bg-hover focus-visible:outline-solid focus-visible:-outline-offset-2"
+              onClick={() => {
+                go(folder);
+                list.current?.focus();
+              }}
+            >
+              <FolderIcon className="text-muted" />
+              <span className="flex-1 truncate text-left">{baseName(folder)}</span>
+              <ChevronRight className="text-muted" />
+            </button>
+          </li>
+        ))}
+        {here?.folders.length === 0 && <li className="p-2.5 text-muted">No folders inside this one.</li>}
+        {!!here?.more && (
+          <li className="p-2.5 text-muted">And {plural(here.more, "more folder")}. Type a path to reach one.</li>
+        )}
+      </ul>
+      <Actions>
+        <label className="mr-auto flex cursor-pointer items-center gap-2">
+          <input
+            type="checkbox"
+            className="size-4"
+            checked={!writable}
+            onChange={(event) => setWritable(!event.target.checked)}
+          />
+          Read only
+        </label>
+        <Button look="primary" className="max-w-full" busy={connect.isPending} onClick={() => connect.mutate()}>
+          <span className="truncate">Connect {baseName(shown)}</span>
+        </Button>
+      </Actions>
+    </Dialog>
+  );
+}

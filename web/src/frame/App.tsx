@@ -1,0 +1,81 @@
+import { MapPinOff } from "lucide-react";
+import { useEffect, useLayoutEffect } from "react";
+import { Route, Switch, useLocation } from "wouter";
+import { connectionLost, stayConnected } from "../api/live";
+import { Archived } from "../chat/Archived";
+import { ChatDialogs } from "../chat/ChatMenu";
+import { ChatPage } from "../chat/ChatPage";
+import { NewChat } from "../chat/NewChat";
+import { useNotifications } from "../inbox/attention";
+import { Inbox } from "../inbox/Inbox";
+import { Settings } from "../settings/Settings";
+import { Spinner } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Empty } from "../ui/Notice";
+import { useValue } from "../ui/stored";
+import { Toasts } from "../ui/Toasts";
+import { drawerOpen, Page } from "./Page";
+import { onShortcut, Palette, paletteOpen } from "./Palette";
+import { Sidebar } from "./Sidebar";
+
+export function App() {
+  const [path, navigate] = useLocation();
+  useEffect(stayConnected, []);
+  useNotifications();
+  useLayoutEffect(() => {
+    const listener = (event: KeyboardEvent) => onShortcut(event, navigate);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, [navigate]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: Going anywhere closes the drawer.
+  useEffect(() => drawerOpen.set(false), [path]);
+
+  return (
+    <div className="flex h-dvh flex-col">
+      <a href="#main" className="floating absolute top-2 left-2 px-3 py-2 not-focus:sr-only">
+        Skip to the content
+      </a>
+      <div role="status">
+        {useValue(connectionLost) && (
+          <p className="flex items-center justify-center gap-2 bg-warn-soft px-4 py-2 text-warn">
+            <Spinner />
+            Reconnecting to Tidebreak. Nothing is lost.
+          </p>
+        )}
+      </div>
+      <div className="flex min-h-0 flex-1">
+        <div className="flex w-64 shrink-0 flex-col border-r max-md:hidden">
+          <Sidebar />
+        </div>
+        <main id="main" tabIndex={-1} className="flex min-w-0 flex-1 outline-none">
+          <Switch>
+            <Route path="/" component={NewChat} />
+            <Route path="/chats/:id">{({ id }) => <ChatPage key={id} id={id} />}</Route>
+            <Route path="/inbox" component={Inbox} />
+            <Route path="/archived" component={Archived} />
+            <Route path="/settings/:page?">{({ page }) => <Settings path={page} />}</Route>
+            <Route>
+              <Page title="No such page">
+                <Empty icon={MapPinOff} title="There is nothing at this address">
+                  Choose a place from the sidebar.
+                </Empty>
+              </Page>
+            </Route>
+          </Switch>
+        </main>
+      </div>
+      {useValue(drawerOpen) && (
+        <Dialog
+          title="Sidebar"
+          onClose={() => drawerOpen.set(false)}
+          place="inset-y-0 left-0 z-50 w-72 max-w-[85vw] shadow-float outline-none"
+        >
+          <Sidebar />
+        </Dialog>
+      )}
+      {useValue(paletteOpen) && <Palette />}
+      <ChatDialogs />
+      <Toasts />
+    </div>
+  );
+}

@@ -1,0 +1,173 @@
+import { Command } from "cmdk";
+import {
+  Archive,
+  Compass,
+  Cpu,
+  FolderPlus,
+  Inbox,
+  type LucideIcon,
+  MessageSquare,
+  Moon,
+  Settings,
+  ShieldCheck,
+  Square,
+  SquarePen,
+  Sun,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { useLocation, useRoute } from "wouter";
+import { useChangeChat, useChat, useChats } from "../api/queries";
+import type { Chat } from "../api/types";
+import { focusCard } from "../cards/Cards";
+import { useChatActions } from "../chat/ChatMenu";
+import { modes } from "../composer/modes";
+import { theme } from "../settings/Appearance";
+import { settingsPages } from "../settings/Settings";
+import { Dialog } from "../ui/Dialog";
+import { observable } from "../ui/stored";
+import { chatTitle, modifier } from "../ui/text";
+import { useTour } from "../welcome/tour";
+
+export const paletteOpen = observable(false);
+
+const press = (id: string) => () => document.getElementById(id)?.click();
+
+/** The shortcuts that work everywhere, each with Ctrl or ⌘. */
+export function onShortcut(event: KeyboardEvent, navigate: (path: string) => void) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
+  const action = {
+    k: () => paletteOpen.set(!paletteOpen.get()),
+    O: () => navigate("/"),
+    j: focusCard,
+    ".": press("stop"),
+  }[event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase()];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+/** Every word must occur, which is easier to predict than a fuzzy match. */
+const matches = (_value: string, search: string, [name = ""]: string[] = []) =>
+  Number(
+    search
+      .toLowerCase()
+      .split(" ")
+      .every((word) => name.toLowerCase().includes(word)),
+  );
+
+export function Palette() {
+  const [, navigate] = useLocation();
+  const [, route] = useRoute("/chats/:id");
+  const tour = useTour();
+  const go = (path: string) => () => navigate(path);
+  return (
+    <Dialog
+      title="Command palette"
+      onClose={() => paletteOpen.set(false)}
+      place="floating inset-x-3 top-[12dvh] mx-auto max-w-xl"
+    >
+      <Command label="Find a chat or a command" filter={matches} vimBindings={false} loop>
+        <Command.Input
+          placeholder="Find a chat or a command"
+          className="w-full border-b px-4 py-3.5 text-base outline-none"
+        />
+        <Command.List className="max-h-[55dvh] scroll-py-2 overflow-y-auto p-1.5">
+          <Command.Empty className="p-4 text-muted">Nothing has that name.</Command.Empty>
+          {route && <Current id={route.id} />}
+          <Group name="Go to">
+            <Entry icon={SquarePen} name="New chat" keys="Shift O" run={go("/")} />
+            <Entry icon={Inbox} name="Inbox" run={go("/inbox")} />
+            <Entry icon={Archive} name="Archived chats" run={go("/archived")} />
+          </Group>
+          <Group name="Chats">
+            {useChats().data?.map((chat) => (
+              <Entry
+                key={chat.id}
+                id={chat.id}
+                icon={MessageSquare}
+                name={chatTitle(chat.title)}
+                run={go(`/chats/${chat.id}`)}
+              />
+            ))}
+          </Group>
+          <Group name="Settings">
+            {settingsPages.map((page) => (
+              <Entry
+                key={page.path}
+                icon={Settings}
+                name={`Settings: ${page.name}`}
+                run={go(`/settings/${page.path}`)}
+              />
+            ))}
+            <Entry icon={Sun} name="Light theme" run={() => theme.set("light")} />
+            <Entry icon={Moon} name="Dark theme" run={() => theme.set("dark")} />
+            <Entry icon={Compass} name="Take the tour" run={() => tour.mutate()} />
+          </Group>
+        </Command.List>
+      </Command>
+    </Dialog>
+  );
+}
+
+function Current({ id }: { id: string }) {
+  const chat = useChat(id).data;
+  return chat && <ChatEntries chat={chat} />;
+}
+
+function ChatEntries({ chat }: { chat: Chat }) {
+  const change = useChangeChat(chat.id);
+  return (
+    <Group name="This chat">
+      {chat.cards.length > 0 && <Entry icon={ShieldCheck} name="Go to the waiting card" keys="J" run={focusCard} />}
+      <Entry icon={FolderPlus} name="Connect a folder" run={press("connect-folder")} />
+      <Entry icon={Cpu} name="Change the model" run={press("model-picker")} />
+      {modes.map(
+        (mode) =>
+          mode.value !== chat.mode && (
+            <Entry
+              key={mode.value}
+              icon={mode.icon}
+              name={`Switch to ${mode.name} mode`}
+              run={() => change.mutate({ mode: mode.value })}
+            />
+          ),
+      )}
+      {chat.status !== "idle" && <Entry icon={Square} name="Stop the turn" keys="." run={press("stop")} />}
+      {useChatActions(chat).map(({ name, ...action }) => (
+        <Entry key={name} name={`${name} this chat`} {...action} />
+      ))}
+    </Group>
+  );
+}
+
+const Group = ({ name, children }: { name: string; children: ReactNode }) => (
+  <Command.Group value={name} heading={<span className="block px-2.5 pt-2 pb-1 text-xs text-muted">{name}</span>}>
+    {children}
+  </Command.Group>
+);
+
+function Entry({
+  id,
+  icon: Icon,
+  name,
+  keys,
+  run,
+}: {
+  id?: string;
+  icon?: LucideIcon;
+  name: string;
+  keys?: string;
+  run(): void;
+}) {
+  const select = () => {
+    paletteOpen.set(false);
+    setTimeout(run, 20); // Once the palette has handed the focus back.
+  };
+  return (
+    <Command.Item value={id ?? name} keywords={[name]} onSelect={select} className="option">
+      {Icon && <Icon className="text-muted" />}
+      <span className="flex-1 truncate">{name}</span>
+      {keys && <kbd className="font-sans text-xs text-muted">{modifier + keys}</kbd>}
+    </Command.Item>
+  );
+}

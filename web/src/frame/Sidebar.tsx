@@ -1,0 +1,98 @@
+import { Archive, Inbox, type LucideIcon, Search, Settings, SquarePen } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { useChats, useInbox } from "../api/queries";
+import type { Wire } from "../api/types";
+import { ChatMenu } from "../chat/ChatMenu";
+import { Button, Spinner } from "../ui/Button";
+import { chatTitle, modifier } from "../ui/text";
+import { paletteOpen } from "./Palette";
+
+const line =
+  "flex h-8.5 items-center gap-2.5 rounded-lg px-2.5 -outline-offset-2 hover:bg-hover aria-[current]:bg-hover aria-[current]:font-medium";
+
+export function Sidebar() {
+  const [path] = useLocation();
+  const waiting = useInbox().data?.length;
+  const { data: chats, hasNextPage, fetchNextPage } = useChats();
+  const place = (href: string, Icon: LucideIcon, name: string, beside?: ReactNode) => (
+    <Link href={href} aria-current={path.split("/")[1] === href.split("/")[1] ? "page" : undefined} className={line}>
+      <Icon className="text-muted" />
+      <span className="flex-1">{name}</span>
+      {beside}
+    </Link>
+  );
+  return (
+    <nav aria-label="Sidebar" className="flex min-h-0 flex-1 flex-col gap-0.5 bg-side p-2">
+      <p className="mb-1.5 flex h-8 items-center gap-2 px-2 text-[0.9375rem] font-semibold tracking-tight">
+        <img src="/icon.svg" alt="" className="size-5" />
+        Tidebreak
+      </p>
+      {place("/", SquarePen, "New chat")}
+      <button type="button" className={line} onClick={() => paletteOpen.set(true)}>
+        <Search className="text-muted" />
+        <span className="flex-1 text-left">Find</span>
+        <kbd className="font-sans text-xs text-muted max-md:hidden">{modifier}K</kbd>
+      </button>
+      {place(
+        "/inbox",
+        Inbox,
+        "Inbox",
+        !!waiting && (
+          <span className="min-w-5 rounded-full bg-accent px-1.5 text-center text-xs leading-5 font-semibold text-on-accent">
+            {waiting}
+          </span>
+        ),
+      )}
+      <h2 className="mt-4 px-2.5 pb-1 text-xs font-medium text-muted">Chats</h2>
+      <div className="-mx-2 flex-1 overflow-y-auto px-2">
+        {chats?.length === 0 && <p className="px-2.5 py-1 text-muted">None yet</p>}
+        <ul className="flex flex-col gap-px">
+          {chats?.map((chat) => (
+            <ChatLine key={chat.id} chat={chat} current={path === `/chats/${chat.id}`} />
+          ))}
+        </ul>
+        {hasNextPage && (
+          <Button small look="quiet" className="m-0.5" onClick={() => fetchNextPage()}>
+            Show more
+          </Button>
+        )}
+      </div>
+      <div className="flex flex-col gap-0.5 border-t pt-2">
+        {place("/archived", Archive, "Archived")}
+        {place("/settings/models", Settings, "Settings")}
+      </div>
+    </nav>
+  );
+}
+
+const ChatLine = memo(function ChatLine({ chat, current }: { chat: Wire["Summary"]; current: boolean }) {
+  return (
+    <li className="group relative">
+      <Link
+        href={`/chats/${chat.id}`}
+        aria-current={current ? "page" : undefined}
+        className={`${line} group-focus-within:pr-9 group-hover:pr-9 group-has-data-[state=open]:pr-9`}
+      >
+        <span className="flex-1 truncate">{chatTitle(chat.title)}</span>
+        {chat.status === "running" && (
+          <span role="img" aria-label="Running" title="Running" className="text-muted *:size-3.5">
+            <Spinner />
+          </span>
+        )}
+        {chat.status === "waiting" && (
+          <span
+            role="img"
+            aria-label="Waiting for you"
+            title="Waiting for you"
+            className="m-[3px] size-2 shrink-0 rounded-full bg-accent"
+          />
+        )}
+      </Link>
+      <ChatMenu
+        chat={chat}
+        className="absolute top-[3px] right-1 opacity-0 group-focus-within:opacity-100 group-hover:opacity-100 data-[state=open]:opacity-100 pointer-coarse:hidden"
+      />
+    </li>
+  );
+});

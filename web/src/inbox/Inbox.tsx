@@ -1,0 +1,46 @@
+import { ArrowUpRight, Inbox as InboxIcon } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { useInbox } from "../api/queries";
+import { Cards } from "../cards/Cards";
+import { Page } from "../frame/Page";
+import { Button } from "../ui/Button";
+import { Empty } from "../ui/Notice";
+import { chatTitle, plural, when } from "../ui/text";
+
+const chatsInPage = 20;
+
+export function Inbox() {
+  const cards = useInbox().data;
+  const [limit, setLimit] = useState(chatsInPage);
+  // The oldest first, so that a card that arrives never slides under the pointer in place of one that was read.
+  const chats = [...Map.groupBy(cards ?? [], (card) => card.chat)].reverse();
+  return (
+    <Page title="Inbox">
+      {cards?.length === 0 && (
+        <Empty icon={InboxIcon} title="Nothing is waiting">
+          Approvals, questions and plans from every chat wait here until you answer them.
+        </Empty>
+      )}
+      <div className="flex flex-col gap-8">
+        {chats.slice(0, limit).map(([chat, waiting]) => (
+          <article key={chat} className="flex flex-col gap-2.5">
+            <div className="flex items-baseline justify-between gap-4 px-1">
+              <Link href={`/chats/${chat}`} className="flex min-w-0 items-center gap-1 font-medium hover:underline">
+                <span className="truncate">{chatTitle(waiting[0]?.chat_title ?? "")}</span>
+                <ArrowUpRight className="text-muted" />
+              </Link>
+              <span className="text-xs whitespace-nowrap text-muted">{waiting[0] && when(waiting[0].since)}</span>
+            </div>
+            <Cards cards={waiting} />
+          </article>
+        ))}
+        {chats.length > limit && (
+          <Button className="self-center" onClick={() => setLimit(limit + chatsInPage)}>
+            {plural(chats.length - limit, "more chat")}
+          </Button>
+        )}
+      </div>
+    </Page>
+  );
+}

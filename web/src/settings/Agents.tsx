@@ -1,0 +1,50 @@
+import { useChangeSettings, useSettings } from "../api/queries";
+import { deliveries } from "../composer/modes";
+import { notifying } from "../inbox/attention";
+import { Radios } from "../ui/Form";
+import { useValue } from "../ui/stored";
+import { toast } from "../ui/Toasts";
+import { Section } from "./Section";
+
+export function Agents() {
+  const change = useChangeSettings();
+  const saved = useSettings().data?.while_responding;
+  const notify = async (on: boolean) => {
+    notifying.set(on);
+    if (on && (!window.Notification || (await Notification.requestPermission()) !== "granted")) {
+      notifying.set(false);
+      toast("The browser blocks notifications from this page. Allow them in its site settings, and try again.");
+    }
+  };
+  return (
+    <>
+      <Section
+        title="While an agent is responding"
+        about="What a message does when you send it during a turn. You can choose for each message too."
+      >
+        <Radios
+          label="While an agent is responding"
+          choices={deliveries}
+          value={change.isPending ? change.variables.while_responding : saved}
+          onChange={(while_responding) => change.mutate({ while_responding })}
+        />
+      </Section>
+      <Section title="Notifications">
+        <div className="listing">
+          <label className="flex cursor-pointer items-start gap-3">
+            <input
+              type="checkbox"
+              className="mt-0.5 size-4 shrink-0"
+              checked={useValue(notifying)}
+              onChange={(event) => notify(event.target.checked)}
+            />
+            <span>
+              <span className="block font-medium">Notify me when an agent needs me</span>
+              <span className="text-muted">In this browser, while you are looking at something else.</span>
+            </span>
+          </label>
+        </div>
+      </Section>
+    </>
+  );
+}

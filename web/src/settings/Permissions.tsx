@@ -1,0 +1,65 @@
+import { Link } from "wouter";
+import { api } from "../api/client";
+import { useAction, useFolders, useGrants } from "../api/queries";
+import type { Wire } from "../api/types";
+import { describeGrant } from "../cards/Approvals";
+import { Button } from "../ui/Button";
+import { chatTitle, when } from "../ui/text";
+import { Entry, None, Section } from "./Section";
+
+export function Permissions() {
+  const grants = useGrants().data;
+  const folders = useFolders().data;
+  const revoke = useAction((grant: string) => api.DELETE("/api/v1/grants/{grant}", { params: { path: { grant } } }));
+  const disconnect = useAction(({ chat, path }: Wire["ConnectedFolder"]) =>
+    api.DELETE("/api/v1/chats/{chat}/folders", { params: { path: { chat }, query: { path } } }),
+  );
+  return (
+    <>
+      <Section title="Standing grants" about="What a chat may do without asking, because you chose “Always allow”.">
+        {grants?.length === 0 && <None>There are no standing grants.</None>}
+        <ul className="listing empty:hidden">
+          {grants?.map((grant) => (
+            <li key={grant.id}>
+              <Entry title={`Writes in ${describeGrant(grant)}`} detail={<Place {...grant} />}>
+                <Button small onClick={() => revoke.mutate(grant.id ?? "")}>
+                  Revoke
+                </Button>
+              </Entry>
+            </li>
+          ))}
+        </ul>
+      </Section>
+      <Section title="Connected folders" about="What each chat can reach. Disconnecting a folder ends its grant too.">
+        {folders?.length === 0 && <None>No folder is connected. Connect one from a chat's composer.</None>}
+        <ul className="listing empty:hidden">
+          {folders?.map((folder) => (
+            <li key={folder.chat + folder.path}>
+              <Entry
+                title={folder.path}
+                detail={
+                  <>
+                    {folder.writable ? "Read and write" : "Read only"} · <Place {...folder} />
+                  </>
+                }
+              >
+                <Button small onClick={() => disconnect.mutate(folder)}>
+                  Disconnect
+                </Button>
+              </Entry>
+            </li>
+          ))}
+        </ul>
+      </Section>
+    </>
+  );
+}
+
+const Place = ({ chat, chat_title, since }: Pick<Wire["StandingGrant"], "chat" | "chat_title" | "since">) => (
+  <>
+    <Link href={`/chats/${chat}`} className="underline underline-offset-2 hover:text-ink">
+      {chatTitle(chat_title)}
+    </Link>{" "}
+    · {when(since)}
+  </>
+);

@@ -1,0 +1,42 @@
+import { Link, Redirect } from "wouter";
+import { Page } from "../frame/Page";
+import { Agents } from "./Agents";
+import { Appearance } from "./Appearance";
+import { ConnectedApps } from "./ConnectedApps";
+import { Models } from "./Models";
+import { Permissions } from "./Permissions";
+
+export const settingsPages = [
+  { path: "models", name: "Models", View: Models },
+  { path: "agents", name: "Agents", View: Agents },
+  { path: "permissions", name: "Permissions", View: Permissions },
+  { path: "connected-apps", name: "Connected apps", View: ConnectedApps },
+  { path: "appearance", name: "Appearance", View: Appearance },
+];
+
+export function Settings({ path }: { path: string | undefined }) {
+  const current = settingsPages.find((page) => page.path === path);
+  if (!current) return <Redirect to="/settings/models" replace />;
+  return (
+    <Page title="Settings">
+      <nav
+        aria-label="Settings"
+        className="mb-7 flex gap-x-5 overflow-x-auto whitespace-nowrap shadow-[inset_0_-1px_var(--color-line)]"
+      >
+        {settingsPages.map((page) => (
+          <Link
+            key={page.path}
+            href={`/settings/${page.path}`}
+            aria-current={page === current ? "page" : undefined}
+            className={`border-b-2 -outline-offset-2 py-2.5 font-medium ${page === current ? "border-accent" : "border-[transparent] text-muted hover:text-ink"}`}
+          >
+            {page.name}
+          </Link>
+        ))}
+      </nav>
+      <div className="flex flex-col gap-9">
+        <current.View />
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { Button } from "./Button";
+
+interface Props {
+  title: string;
+  onClose(): void;
+  /** With a place of its own, the title is only for screen readers. */
+  place?: string;
+  children: ReactNode;
+}
+
+/** A modal, open for as long as it is rendered. */
+export function Dialog({ title, onClose, place, children }: Props) {
+  const [opener] = useState(() => document.activeElement);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
+        <Radix.Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={() =>
+            document.activeElement === document.body && opener instanceof HTMLElement && opener.focus()
+          }
+          className={`fixed flex flex-col ${place ?? "floating inset-x-3 top-[10dvh] mx-auto max-h-[80dvh] max-w-lg gap-4 overflow-y-auto p-5"}`}
+        >
+          <Radix.Title className={place ? "sr-only" : "pr-8 text-base font-semibold"}>{title}</Radix.Title>
+          {children}
+          {!place && (
+            <Button look="quiet" icon={X} label="Close" onClick={onClose} className="absolute top-3.5 right-3.5" />
+          )}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export const Actions = ({ children }: { children: ReactNode }) => (
+  <div className="flex flex-wrap items-center justify-end gap-2 max-sm:*:grow">{children}</div>
+);
+
+interface ConfirmProps extends Omit<Props, "place"> {
+  action: string;
+  busy?: boolean;
+  onConfirm(): void;
+}
+
+/** Asks before something that can't be taken back. Cancel has the focus. */
+export function Confirm({ action, busy, onConfirm, children, ...dialog }: ConfirmProps) {
+  return (
+    <Dialog {...dialog}>
+      <div className="wrap-anywhere text-muted">{children}</div>
+      <Actions>
+        <Button onClick={dialog.onClose}>Cancel</Button>
+        <Button look="danger" busy={busy} onClick={onConfirm}>
+          {action}
+        </Button>
+      </Actions>
+    </Dialog>
+  );
+}

@@ -1,0 +1,99 @@
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import type { ChoicesProps } from "./Menu";
+
+export function Form({ onSubmit, ...rest }: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit(): void }) {
+  return (
+    <form
+      className="flex flex-col gap-4"
+      {...rest}
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        onSubmit();
+      }}
+    />
+  );
+}
+
+interface Text {
+  value: string;
+  onChange(value: string): void;
+}
+
+type FieldProps = Omit<ComponentProps<"input">, keyof Text> & Text & { label: string; hint?: ReactNode };
+
+export function Field({ label, hint, onChange, ...input }: FieldProps) {
+  const id = useId();
+  return (
+    <div className="flex flex-col gap-1.5">
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <input
+        id={id}
+        className="field"
+        autoComplete="off"
+        spellCheck={false}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        onChange={(event) => onChange(event.target.value)}
+        {...input}
+      />
+      {hint && (
+        <p id={`${id}-hint`} className="text-[0.8125rem] text-muted">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Enter, and not the one that ends a composition in an input method. Safari marks that one only by its code. */
+export const isEnter = (event: KeyboardEvent) =>
+  event.key === "Enter" && !event.nativeEvent.isComposing && event.nativeEvent.keyCode !== 229;
+
+/** A text area that grows with its text. */
+export function TextArea({
+  onChange,
+  className = "field",
+  ...rest
+}: Omit<ComponentProps<"textarea">, keyof Text | "ref"> & Text) {
+  const area = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    const element = area.current;
+    if (!element || CSS.supports("field-sizing", "content")) return;
+    element.style.height = "auto";
+    element.style.height = `${element.scrollHeight + 2}px`;
+  });
+  return (
+    <textarea
+      ref={area}
+      rows={1}
+      onChange={(event) => onChange(event.target.value)}
+      className={`field-sizing-content block max-h-[35dvh] resize-none ${className}`}
+      {...rest}
+    />
+  );
+}
+
+export function Radios<T extends string>({ label, choices, value, onChange }: ChoicesProps<T> & { label: string }) {
+  const name = useId();
+  return (
+    <fieldset aria-label={label} className="listing">
+      {choices.map((choice) => (
+        <label key={choice.value} className="flex cursor-pointer items-start gap-3">
+          <input
+            type="radio"
+            name={name}
+            className="mt-0.5 size-4 shrink-0"
+            checked={choice.value === value}
+            onChange={() => onChange(choice.value)}
+          />
+          <span>
+            <span className="block font-medium">{choice.name}</span>
+            <span className="text-muted">{choice.about}</span>
+          </span>
+        </label>
+      ))}
+    </fieldset>
+  );
+}

@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import tailwind from "@tailwindcss/vite";
+import react from "@vitejs/plugin-react";
+import { defineConfig, type Plugin } from "vite";
+
+// `npm run dev` passes these on to a running Tidebreak, as if from its own page.
+const tidebreak = "http://127.0.0.1:7460";
+const proxy = { target: tidebreak, changeOrigin: true, ws: true, headers: { Origin: tidebreak } };
+
+// Vite lists the licences of the page's script, and misses the fonts' and the worker's.
+const otherLicences: Plugin = {
+  name: "other-licences",
+  generateBundle() {
+    const files = [
+      "@fontsource-variable/inter/LICENSE",
+      "@fontsource-variable/jetbrains-mono/LICENSE",
+      "highlight.js/LICENSE",
+      "lowlight/license",
+    ];
+    const source = files.map((file) => `## ${file}\n\n${readFileSync(`node_modules/${file}`, "utf8")}`).join("\n");
+    this.emitFile({ type: "asset", fileName: "other-licences.txt", source });
+  },
+};
+
+export default defineConfig({
+  plugins: [react(), tailwind(), otherLicences],
+  build: { assetsInlineLimit: 0, license: { fileName: "licences.txt" }, chunkSizeWarningLimit: 700 },
+  server: { proxy: { "/api": proxy, "/sign-in": proxy } },
+});
