@@ -9,7 +9,6 @@ import (
 
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
-	"tidebreak/internal/turn/chat"
 )
 
 // numbered reports whether a question's options can be chosen by position.
@@ -38,12 +37,12 @@ func describeQuestion(q tool.Question) string {
 }
 
 // parseAnswer reads options, by name or number with commas between, or else free text.
-func parseAnswer(q tool.Question, typed string) (answer chat.Answer, err error) {
+func parseAnswer(q tool.Question, typed string) (answer tool.Answer, err error) {
 	if typed = strings.TrimSpace(typed); typed == "" {
 		return answer, problem.Invalid.Errorf("%q needs an answer.", q.Question)
 	}
 	if option, ok := optionNamed(q, typed); ok {
-		return chat.Answer{Choices: []string{option}}, nil
+		return tool.Answer{Choices: []string{option}}, nil
 	}
 	for part := range strings.SplitSeq(typed, ",") {
 		option, ok := optionNamed(q, strings.TrimSpace(part))
@@ -51,7 +50,7 @@ func parseAnswer(q tool.Question, typed string) (answer chat.Answer, err error) 
 		switch {
 		case ok:
 		case notNumber != nil || !numbered(q):
-			return chat.Answer{Text: typed}, nil
+			return tool.Answer{Text: typed}, nil
 		case n < 1 || n > len(q.Options):
 			err = problem.Invalid.Errorf("%q has no option %d. Choose from 1 to %d, or answer in words.", q.Question, n, len(q.Options))
 		default:
@@ -80,7 +79,7 @@ func optionNamed(q tool.Question, name string) (string, bool) {
 	return "", false
 }
 
-func (a *app) askAnswers(ctx context.Context, questions []tool.Question) (answers []chat.Answer, err error) {
+func (a *app) askAnswers(ctx context.Context, questions []tool.Question) (answers []tool.Answer, err error) {
 	for len(answers) < len(questions) {
 		q := questions[len(answers)]
 		typed, err := a.ask(ctx, oneLine(q.Question))

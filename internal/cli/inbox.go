@@ -9,6 +9,7 @@ import (
 	"tidebreak/internal/api"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -105,7 +106,7 @@ func (a *app) inboxAnswer() *cobra.Command {
 		}
 		switch typed := args[1:]; {
 		case len(typed) > 0 && len(typed) == len(card.Questions) && !execute:
-			decision.Verdict, decision.Answers = chat.Reply, make([]chat.Answer, len(typed))
+			decision.Verdict, decision.Answers = chat.Reply, make([]tool.Answer, len(typed))
 			for i := range typed {
 				if decision.Answers[i], err = parseAnswer(card.Questions[i], typed[i]); err != nil {
 					return err

@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"tidebreak/internal/tool"
-	"tidebreak/internal/turn/chat"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") } // The command line may choose another.
@@ -23,18 +22,18 @@ func TestParseAnswer(t *testing.T) {
 	for _, c := range []struct {
 		q     tool.Question
 		typed string
-		want  chat.Answer // zero for an error
+		want  tool.Answer // zero for an error
 	}{
-		{cities, " oslo ", chat.Answer{Choices: []string{"Oslo"}}},
-		{cities, "rome, italy", chat.Answer{Choices: []string{"Rome, Italy"}}},
-		{cities, "3, Oslo,1", chat.Answer{Choices: []string{"Bern", "Oslo"}}},
-		{cities, "Oslo, if it is cheap", chat.Answer{Text: "Oslo, if it is cheap"}},
-		{cities, "4", chat.Answer{}},
-		{counts, "1", chat.Answer{Choices: []string{"1"}}},
-		{counts, "3", chat.Answer{Text: "3"}},
-		{counts, "1,2", chat.Answer{}},
-		{tool.Question{}, "1,000", chat.Answer{Text: "1,000"}},
-		{tool.Question{}, "", chat.Answer{}},
+		{cities, " oslo ", tool.Answer{Choices: []string{"Oslo"}}},
+		{cities, "rome, italy", tool.Answer{Choices: []string{"Rome, Italy"}}},
+		{cities, "3, Oslo,1", tool.Answer{Choices: []string{"Bern", "Oslo"}}},
+		{cities, "Oslo, if it is cheap", tool.Answer{Text: "Oslo, if it is cheap"}},
+		{cities, "4", tool.Answer{}},
+		{counts, "1", tool.Answer{Choices: []string{"1"}}},
+		{counts, "3", tool.Answer{Text: "3"}},
+		{counts, "1,2", tool.Answer{}},
+		{tool.Question{}, "1,000", tool.Answer{Text: "1,000"}},
+		{tool.Question{}, "", tool.Answer{}},
 	} {
 		got, err := parseAnswer(c.q, c.typed)
 		if refuse := c.want.String() == ""; (err != nil) != refuse || !refuse && !reflect.DeepEqual(got, c.want) {

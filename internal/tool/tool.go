@@ -30,7 +30,17 @@ type Env struct {
 	Owner     string
 	Workspace string // the chat's own directory, which may not exist yet
 	Folders   []permit.Folder
-	Blobs     blob.Dir
+	// Off lists what the chat has switched off: a tool by its name, or a family by a prefix that ends in "__".
+	Off   []string
+	Blobs blob.Dir
+
+	// These two are set only when a call is prepared in order to run, and work from any goroutine until Run returns.
+
+	// Progress shows a line about the running call, in place of the last one.
+	Progress func(text string)
+	// Ask puts questions to the user, and waits for one answer to each, or for
+	// [ErrDeclined]. The card is withdrawn if ctx ends or the call does.
+	Ask func(ctx context.Context, questions Wait) ([]Answer, error)
 }
 
 // Prepared is a call that is ready for the gate. It has either Run or Wait, and
@@ -49,15 +59,26 @@ type Prepared struct {
 type Preview struct {
 	Text  string `json:"text,omitempty"`  // the whole effect, in place of the arguments
 	Moves []Move `json:"moves,omitempty"` // the same, for a table
+	// Arguments are shown in place of the call's own, if it only passes them on.
+	Arguments json.RawMessage `json:"arguments,omitzero"`
+	Quote     *Quote          `json:"quote,omitempty"`
 	// Basis digests what the call would replace, and is empty if that is nothing.
 	// A call that was shown runs only while it would replace the same, or nothing.
 	Basis string `json:"basis,omitempty"`
+}
+
+// A Quote is words of someone else's, which are shown as theirs and not vouched for.
+type Quote struct {
+	From string `json:"from" doc:"Such as: the MCP server notes"`
+	Text string `json:"text"`
 }
 
 // A Result is what a call gives back. The runner pages long text.
 type Result struct {
 	Text  string
 	Tasks *[]Task // replaces the visible task plan, in the same commit
+	// Images are encoded pictures. The runner works out their format, and ignores what is none.
+	Images [][]byte
 	// Changes lets the user undo the call. It counts even beside an error.
 	Changes *Changes
 }
@@ -67,6 +88,9 @@ const MaxResult = 64 << 20
 
 // ErrOutcomeUnknown is wrapped to say that a call was cut off and may have had its effect.
 var ErrOutcomeUnknown = errors.New("outcome unknown")
+
+// ErrDeclined says that the user chose not to answer.
+var ErrDeclined = errors.New("the user declined")
 
 // ErrNotBegun says that a call's context ended before it had any effect, so it can still run later.
 var ErrNotBegun = errors.New("interrupted before it began")

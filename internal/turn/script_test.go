@@ -12,6 +12,7 @@ import (
 
 	"tidebreak/internal/db/dbtest"
 	"tidebreak/internal/permit"
+	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/chat/chattest"
 )
@@ -231,9 +232,9 @@ func decide(s *chat.State, verb, rest string, position int) ([]chat.Event, error
 	case "answer":
 		for typed := range strings.SplitSeq(rest, " | ") {
 			if text, free := strings.CutPrefix(typed, "text:"); free {
-				d.Answers = append(d.Answers, chat.Answer{Text: text})
+				d.Answers = append(d.Answers, tool.Answer{Text: text})
 			} else {
-				d.Answers = append(d.Answers, chat.Answer{Choices: strings.Split(typed, ",")})
+				d.Answers = append(d.Answers, tool.Answer{Choices: strings.Split(typed, ",")})
 			}
 		}
 	}

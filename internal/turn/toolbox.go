@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"tidebreak/internal/model"
 	"tidebreak/internal/tool"
 )
@@ -16,7 +14,7 @@ import (
 // A toolbox is the tools of one stint, with their schemas compiled on first use.
 type toolbox struct {
 	tools   []tool.Tool
-	schemas map[string]*jsonschema.Resolved
+	schemas map[string]tool.Schema
 }
 
 func (w *worker) tools(ctx context.Context) (*toolbox, error) {
@@ -25,7 +23,7 @@ func (w *worker) tools(ctx context.Context) (*toolbox, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.toolbox = &toolbox{tools, map[string]*jsonschema.Resolved{}}
+		w.toolbox = &toolbox{tools, map[string]tool.Schema{}}
 	}
 	return w.toolbox, nil
 }
@@ -48,39 +46,12 @@ func (w *worker) validate(box *toolbox, offered []model.Tool, name string, args 
 	schema, compiled := box.schemas[name]
 	if !compiled {
 		var err error
-		if schema, err = compile(offered[i].Schema); err != nil {
-			// Refusing every call would make the tool useless; its server checks what we can't.
+		if schema, err = tool.Compile(name, offered[i].Schema); err != nil {
 			w.Log.Warn("A tool's schema could not be compiled, so its arguments go unchecked.", "tool", name, "error", err)
 		}
 		box.schemas[name] = schema
 	}
-	if schema == nil {
-		return nil
-	}
-	var value any
-	err := json.Unmarshal(args, &value)
-	if err == nil {
-		err = schema.Validate(value)
-	}
-	if err != nil {
-		reason := strings.TrimPrefix(err.Error(), "validating root: ")
-		return fmt.Errorf("The arguments don't match the schema of %s: %.1000s. Correct them and call it again.", name, reason)
-	}
-	return nil
-}
-
-func compile(source json.RawMessage) (*jsonschema.Resolved, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(source, &schema); err != nil {
-		return nil, err
-	}
-	// The validator knows two drafts. Each of the others is close to one of them.
-	if strings.Contains(schema.Schema, "draft-0") {
-		schema.Schema = "http://json-schema.org/draft-07/schema#"
-	} else {
-		schema.Schema = ""
-	}
-	return schema.Resolve(nil)
+	return schema.Check(args)
 }
 
 func unknownTool(offered []model.Tool, name string) error {

@@ -33,7 +33,7 @@ func waitingChat() (s *chat.State, approval, question, plan string) {
 
 func TestBadDecisionsAreRefusedWhole(t *testing.T) {
 	s, approval, question, plan := waitingChat()
-	answer := func(choices ...string) []chat.Answer { return []chat.Answer{{Choices: choices}} }
+	answer := func(choices ...string) []tool.Answer { return []tool.Answer{{Choices: choices}} }
 	for want, bad := range map[string]chat.Decision{
 		"is not waiting":          {Card: "chat-1", Verdict: chat.Deny},
 		"No standing grant":       {Card: approval, Verdict: chat.Approve, Grant: true},

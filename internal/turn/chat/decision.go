@@ -32,23 +32,13 @@ var verdicts = map[CardKind][]Verdict{
 
 // A Decision answers one card.
 type Decision struct {
-	Card     string      `json:"card"`
-	Verdict  Verdict     `json:"verdict" enum:"approve,deny,answer,comment,revise,execute"`
-	Reason   string      `json:"reason,omitempty" doc:"With deny: the model hears it"`
-	Grant    bool        `json:"grant,omitzero" doc:"With approve: also add the standing grants that the card offers"`
-	Answers  []Answer    `json:"answers,omitempty" doc:"With answer: one for each question"`
-	Comments []Comment   `json:"comments,omitempty" doc:"With comment, revise or execute"`
-	Mode     permit.Mode `json:"mode,omitempty" enum:"ask,auto,allow" doc:"With execute: the mode to work in. By default Ask."`
-}
-
-// An Answer is some of a question's options, the user's own words, or both.
-type Answer struct {
-	Choices []string `json:"choices,omitempty"`
-	Text    string   `json:"text,omitempty"`
-}
-
-func (a Answer) String() string {
-	return strings.Join(without(append(slices.Clone(a.Choices), strings.TrimSpace(a.Text)), func(s string) bool { return s == "" }), "; ")
+	Card     string        `json:"card"`
+	Verdict  Verdict       `json:"verdict" enum:"approve,deny,answer,comment,revise,execute"`
+	Reason   string        `json:"reason,omitempty" doc:"With deny: the model hears it"`
+	Grant    bool          `json:"grant,omitzero" doc:"With approve: also add the standing grants that the card offers"`
+	Answers  []tool.Answer `json:"answers,omitempty" doc:"With answer: one for each question"`
+	Comments []Comment     `json:"comments,omitempty" doc:"With comment, revise or execute"`
+	Mode     permit.Mode   `json:"mode,omitempty" enum:"ask,auto,allow" doc:"With execute: the mode to work in. By default Ask."`
 }
 
 // Decide answers cards: all of them, or none if one is wrong or no longer waits.
@@ -117,7 +107,7 @@ func (d Decision) check(card Card) error {
 	return nil
 }
 
-func checkAnswers(questions []tool.Question, answers []Answer) error {
+func checkAnswers(questions []tool.Question, answers []tool.Answer) error {
 	if len(answers) != len(questions) {
 		return problem.Invalid.Errorf("Give one answer for each question, in order: the card has %d and you gave %d.", len(questions), len(answers))
 	}

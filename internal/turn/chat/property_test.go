@@ -139,7 +139,7 @@ func (s *simulation) decide(t *rapid.T) {
 		comment := []chat.Comment{{Text: "Hm."}}
 		options := map[chat.CardKind][]chat.Decision{
 			chat.Approval:   {{Verdict: chat.Approve}, {Verdict: chat.Approve, Grant: true}},
-			chat.Questions:  {{Verdict: chat.Reply, Answers: []chat.Answer{{Text: "Yes."}}}},
+			chat.Questions:  {{Verdict: chat.Reply, Answers: []tool.Answer{{Text: "Yes."}}}},
 			chat.PlanReview: {{Verdict: chat.Execute, Mode: permit.Auto}, {Verdict: chat.Revise, Comments: comment}, {Verdict: chat.Remark, Comments: comment}},
 		}[card.Kind]
 		if d := rapid.SampledFrom(append(options, chat.Decision{Verdict: chat.Deny}, chat.Decision{})).Draw(t, "decision"); d.Verdict != "" {
