@@ -10,30 +10,64 @@ import (
 var (
 	ListMCPServers  = define("list-mcp-servers", "GET /mcp-servers", "List MCP servers, the newest first", listMCPServers)
 	AddMCPServer    = define("add-mcp-server", "POST /mcp-servers", "Verify an MCP server, and store it with its tools", addMCPServer)
-	VerifyMCPServer = define("verify-mcp-server", "POST /mcp-servers/{server}/verify", "Start an MCP server again and refresh its tools", verifyMCPServer)
+	EditMCPServer   = define("edit-mcp-server", "PUT /mcp-servers/{server}", "Verify new settings for an MCP server, and store them", editMCPServer)
+	EnableMCPServer = define("enable-mcp-server", "PATCH /mcp-servers/{server}", "Switch an MCP server on, which verifies it, or off", enableMCPServer)
+	VerifyMCPServer = define("verify-mcp-server", "POST /mcp-servers/{server}/verify", "Reconnect to an MCP server and refresh its tools", verifyMCPServer)
 	RemoveMCPServer = define("remove-mcp-server", "DELETE /mcp-servers/{server}", "Remove an MCP server", removeMCPServer)
+
+	ListMCPTools          = define("list-mcp-tools", "GET /mcp-servers/{server}/tools", "List an MCP server's stored tools", listMCPTools)
+	AcknowledgeMCPChanges = define("acknowledge-mcp-changes", "DELETE /mcp-servers/{server}/changes", "Mark rewritten descriptions as seen", acknowledgeMCPChanges)
+
+	SignInMCPServer  = define("sign-in-mcp-server", "POST /mcp-servers/{server}/sign-in", "Begin an OAuth sign-in, and get the page to open", signInMCPServer)
+	AwaitMCPSignIn   = define("await-mcp-sign-in", "GET /mcp-servers/{server}/sign-in", "Wait until the sign-in ends", awaitMCPSignIn)
+	SignOutMCPServer = define("sign-out-mcp-server", "DELETE /mcp-servers/{server}/sign-in", "Sign out of an MCP server", signOutMCPServer)
+
+	ListMCPOffers   = define("list-mcp-offers", "GET /mcp-servers/{server}/offers", "List an MCP server's resources and prompts", listMCPOffers)
+	ReadMCPResource = define("read-mcp-resource", "GET /mcp-servers/{server}/resource", "Read a resource as text", readMCPResource)
+	GetMCPPrompt    = define("get-mcp-prompt", "POST /mcp-servers/{server}/prompt", "Fill in a prompt", getMCPPrompt)
+
+	FindProgram = define("find-program", "GET /programs", "Find the program that a command would run", findProgram)
 )
+
+// MCPRef names an MCP server.
+type MCPRef struct {
+	Server string `path:"server"`
+}
 
 func listMCPServers(ctx context.Context, s session, _ None) ([]mcp.Server, error) {
 	return s.MCP.List(ctx, s.owner)
 }
 
 // MCPAddition is the request to add an MCP server.
-type MCPAddition struct{ Body NewMCPServer }
-
-// A NewMCPServer is a local program that speaks MCP on its standard streams.
-type NewMCPServer struct {
-	Name   string     `json:"name" doc:"The <server> of mcp__<server>__<tool>"`
-	Config mcp.Config `json:"config"`
-}
+type MCPAddition struct{ Body mcp.Draft }
 
 func addMCPServer(ctx context.Context, s session, in MCPAddition) (mcp.Server, error) {
-	return s.MCP.Add(ctx, s.owner, in.Body.Name, in.Body.Config)
+	return s.MCP.Add(ctx, s.owner, in.Body)
 }
 
-// MCPRef names an MCP server.
-type MCPRef struct {
+// MCPEdit is the request to replace an MCP server's settings, its name included.
+type MCPEdit struct {
 	Server string `path:"server"`
+	Body   mcp.Draft
+}
+
+func editMCPServer(ctx context.Context, s session, in MCPEdit) (mcp.Server, error) {
+	return s.MCP.Edit(ctx, s.owner, in.Server, in.Body)
+}
+
+// MCPEnabling is the request to switch an MCP server on or off.
+type MCPEnabling struct {
+	Server string `path:"server"`
+	Body   MCPSwitch
+}
+
+// An MCPSwitch says whether a server's tools are on offer.
+type MCPSwitch struct {
+	Enabled bool `json:"enabled"`
+}
+
+func enableMCPServer(ctx context.Context, s session, in MCPEnabling) (mcp.Server, error) {
+	return s.MCP.Enable(ctx, s.owner, in.Server, in.Body.Enabled)
 }
 
 func verifyMCPServer(ctx context.Context, s session, in MCPRef) (mcp.Server, error) {
@@ -42,4 +76,82 @@ func verifyMCPServer(ctx context.Context, s session, in MCPRef) (mcp.Server, err
 
 func removeMCPServer(ctx context.Context, s session, in MCPRef) (None, error) {
 	return None{}, s.MCP.Remove(ctx, s.owner, in.Server)
+}
+
+func listMCPTools(ctx context.Context, s session, in MCPRef) ([]mcp.Tool, error) {
+	return s.MCP.Describe(ctx, s.owner, in.Server)
+}
+
+func acknowledgeMCPChanges(ctx context.Context, s session, in MCPRef) (mcp.Server, error) {
+	return s.MCP.Acknowledge(ctx, s.owner, in.Server)
+}
+
+// An MCPSignIn is a sign-in that waits for the user's browser.
+type MCPSignIn struct {
+	URL string `json:"url" doc:"The page to open, on the machine that Tidebreak runs on"`
+}
+
+func signInMCPServer(ctx context.Context, s session, in MCPRef) (MCPSignIn, error) {
+	page, err := s.MCP.SignIn(ctx, s.owner, in.Server)
+	return MCPSignIn{page}, err
+}
+
+func awaitMCPSignIn(ctx context.Context, s session, in MCPRef) (mcp.Server, error) {
+	return s.MCP.AwaitSignIn(ctx, s.owner, in.Server)
+}
+
+func signOutMCPServer(ctx context.Context, s session, in MCPRef) (mcp.Server, error) {
+	return s.MCP.SignOut(ctx, s.owner, in.Server)
+}
+
+func listMCPOffers(ctx context.Context, s session, in MCPRef) (mcp.Offers, error) {
+	return s.MCP.Offers(ctx, s.owner, in.Server)
+}
+
+// MCPResourceRef names a resource of an MCP server.
+type MCPResourceRef struct {
+	Server string `path:"server"`
+	URI    string `query:"uri" required:"true"`
+}
+
+// MCPText is a server's words, for the user to put in a message.
+type MCPText struct {
+	Text string `json:"text"`
+}
+
+func readMCPResource(ctx context.Context, s session, in MCPResourceRef) (MCPText, error) {
+	text, err := s.MCP.ReadResource(ctx, s.owner, in.Server, in.URI)
+	return MCPText{text}, err
+}
+
+// MCPPromptRequest is the request to fill in a prompt.
+type MCPPromptRequest struct {
+	Server string `path:"server"`
+	Body   MCPPromptValues
+}
+
+// MCPPromptValues names a prompt, and gives its arguments.
+type MCPPromptValues struct {
+	Name      string            `json:"name"`
+	Arguments map[string]string `json:"arguments,omitempty"`
+}
+
+func getMCPPrompt(ctx context.Context, s session, in MCPPromptRequest) (MCPText, error) {
+	text, err := s.MCP.GetPrompt(ctx, s.owner, in.Server, in.Body.Name, in.Body.Arguments)
+	return MCPText{text}, err
+}
+
+// ProgramRef is a command, as a local MCP server would have it.
+type ProgramRef struct {
+	Name string `query:"name" required:"true"`
+}
+
+// A Program is what a command runs.
+type Program struct {
+	Path string `json:"path"`
+}
+
+func findProgram(ctx context.Context, s session, in ProgramRef) (Program, error) {
+	path, err := s.MCP.FindProgram(ctx, in.Name)
+	return Program{path}, err
 }

@@ -23,7 +23,7 @@ func (a *app) mcpCommands() *cobra.Command {
 			}
 		}
 		a.log.status("Starting the server…")
-		return a.verified(api.AddMCPServer.Call(ctx, a.client, api.MCPAddition{Body: api.NewMCPServer{Name: args[0], Config: config}}))
+		return a.verified(api.AddMCPServer.Call(ctx, a.client, api.MCPAddition{Body: mcp.Draft{Name: args[0], Config: config}}))
 	})
 	add.Example = "  tidebreak mcp-server add files -- npx -y @modelcontextprotocol/server-filesystem ~/notes"
 	add.Flags().StringArrayVar(&config.EnvFrom, "env-from", nil, "pass on the environment variable `VAR`, beside HOME and PATH (repeatable)")

@@ -64,7 +64,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 		runner: &turn.Runner{
 			Journal: chats, Model: providers.Model, Log: log, RetryDelay: 500 * time.Millisecond,
 			Tools: func(ctx context.Context, owner string) ([]tool.Tool, error) {
-				connected, err := servers.Tools(ctx, owner)
+				connected, err := servers.Tools(ctx, owner, nil)
 				return slices.Concat(builtIn, connected), err
 			},
 		},

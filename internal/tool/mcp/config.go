@@ -8,14 +8,6 @@ import (
 	"tidebreak/internal/problem"
 )
 
-// A Config says how to start a server.
-type Config struct {
-	Command string   `json:"command" doc:"A name to find on the PATH, or the path of a program"`
-	Args    []string `json:"args,omitempty"`
-	Dir     string   `json:"dir,omitempty" doc:"The absolute path to run it in; by default the home folder"`
-	EnvFrom []string `json:"env_from,omitempty" doc:"Variables to forward besides HOME and PATH, by name"`
-}
-
 // normalized checks c, and makes it mean the same in any working directory.
 func (c Config) normalized() (Config, error) {
 	switch {

@@ -15,21 +15,6 @@ import (
 	"tidebreak/internal/problem"
 )
 
-// The values of [Server.Health].
-const (
-	Healthy        = "healthy"
-	NeedsAttention = "needs_attention"
-)
-
-// A Server is a configured server, as it was when last verified.
-type Server struct {
-	Name    string   `json:"name"`
-	Config  Config   `json:"config"`
-	Health  string   `json:"health" enum:"healthy,needs_attention"`
-	Problem string   `json:"problem,omitempty" doc:"Why it needs attention"`
-	Tools   []string `json:"tools" nullable:"false" doc:"The server's own names for its tools"`
-}
-
 // Servers holds every owner's servers. It is safe for concurrent use.
 type Servers struct {
 	db      *db.DB
@@ -60,7 +45,8 @@ func (s *Servers) Close() error {
 }
 
 // Add verifies a server and stores it. On failure, nothing is stored.
-func (s *Servers) Add(ctx context.Context, owner, name string, config Config) (Server, error) {
+func (s *Servers) Add(ctx context.Context, owner string, draft Draft) (Server, error) {
+	name, config := draft.Name, draft.Config
 	if err := checkName(name); err != nil {
 		return Server{}, err
 	}

@@ -47,7 +47,7 @@ func (f fixture) config(quirk string) Config {
 
 func (f fixture) add(config Config) Server {
 	f.Helper()
-	server, err := f.servers.Add(f.Context(), owner, "s", config)
+	server, err := f.servers.Add(f.Context(), owner, Draft{Name: "s", Config: config})
 	f.check(err)
 	return server
 }
@@ -58,7 +58,7 @@ func (f fixture) setQuirk(quirk string) {
 
 func (f fixture) tool(name string) tool.Tool {
 	f.Helper()
-	tools, err := f.servers.Tools(f.Context(), owner)
+	tools, err := f.servers.Tools(f.Context(), owner, nil)
 	f.check(err)
 	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == "mcp__s__"+name })
 	if i < 0 {
@@ -149,9 +149,9 @@ func TestAddListRemove(t *testing.T) {
 	if want := []string{"die", "echo", "fail", "flood", "get.env", "hang", "page"}; added.Health != Healthy || !slices.Equal(added.Tools, want) {
 		t.Errorf("got %+v", added)
 	}
-	_, err := f.servers.Add(t.Context(), owner, "s", f.config(""))
+	_, err := f.servers.Add(t.Context(), owner, Draft{Name: "s", Config: f.config("")})
 	f.wantProblem(err, problem.Conflict, "already")
-	newer, err := f.servers.Add(t.Context(), owner, "t", f.config(""))
+	newer, err := f.servers.Add(t.Context(), owner, Draft{Name: "t", Config: f.config("")})
 	f.check(err)
 	if got := encode(f.list(owner)); got != encode([]Server{newer, added}) {
 		t.Errorf("got %s", got)
@@ -174,7 +174,7 @@ func TestAddRefusesWhatCannotWork(t *testing.T) {
 	t.Setenv("SHELL", "")
 	t.Setenv("TEST_TOKEN", "hunter2hunter2")
 	for _, name := range []string{"", "a.b", "a__b", "a_", "_a", "-a", "é", strings.Repeat("a", 33)} {
-		_, err := f.servers.Add(t.Context(), owner, name, f.config(""))
+		_, err := f.servers.Add(t.Context(), owner, Draft{Name: name, Config: f.config("")})
 		f.wantProblem(err, problem.Invalid, "can't name")
 	}
 	broken := f.config("broken")
@@ -194,7 +194,7 @@ func TestAddRefusesWhatCannotWork(t *testing.T) {
 		{broken, problem.Unavailable, []string{"exit status 3", "bad token [hidden]", "--env-from"}},
 		{f.config("looping"), problem.Unavailable, []string{"never end"}},
 	} {
-		_, err := f.servers.Add(t.Context(), owner, "s", test.config)
+		_, err := f.servers.Add(t.Context(), owner, Draft{Name: "s", Config: test.config})
 		f.wantProblem(err, test.kind, test.parts...)
 		if strings.Contains(err.Error(), "hunter2") || len(err.Error()) > 3000 {
 			t.Errorf("too much is told: %v", err)

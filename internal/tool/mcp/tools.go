@@ -22,7 +22,7 @@ import (
 const callTimeout = 30 * time.Minute
 
 // Tools returns the stored tools of an owner's servers, ordered by name. It starts nothing.
-func (s *Servers) Tools(ctx context.Context, owner string) ([]tool.Tool, error) {
+func (s *Servers) Tools(ctx context.Context, owner string, _ []string) ([]tool.Tool, error) {
 	records, err := s.loadAll(ctx, owner)
 	if err != nil {
 		return nil, err
