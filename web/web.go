@@ -15,7 +15,7 @@ import (
 var dist embed.FS
 
 // policy lets the page load and reach nothing but this server, whatever a model writes into it.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self'; img-src 'self'; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self'; img-src 'self' data:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // Handler serves the app's files, and its page at the URL of every view.

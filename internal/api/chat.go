@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +41,7 @@ type Chat struct {
 	Workspace string          `json:"workspace"`
 	Folders   []permit.Folder `json:"folders"`
 	Grants    []permit.Grant  `json:"grants"`
+	Off       []string        `json:"off" doc:"The MCP tools and servers that are switched off"`
 	Tasks     []tool.Task     `json:"tasks"`
 	Cards     []chat.Card     `json:"cards"`
 	Steering  []chat.Message  `json:"steering" doc:"Accepted, and waiting for the next model call"`
@@ -60,7 +63,7 @@ func getChat(ctx context.Context, s session, in ChatRef) (view Chat, err error) 
 			ID: c.ID, Title: state.Title, Status: state.Activity(), Archived: state.Archived, Seq: state.Seq, Undone: orEmpty(state.Undone),
 			Model: state.Model, Mode: state.Mode, Workspace: c.Workspace(),
 			Folders: orEmpty(state.Folders), Grants: orEmpty(state.Grants), Tasks: orEmpty(state.Tasks), Cards: orEmpty(state.Cards()),
-			Steering: orEmpty(state.Due), Queue: orEmpty(state.Queue), Paused: state.Paused(), LastTurn: state.Last,
+			Steering: orEmpty(state.Due), Queue: orEmpty(state.Queue), Paused: state.Paused(), Off: orEmpty(state.Off), LastTurn: state.Last,
 		}
 	})
 	return view, err
@@ -134,6 +137,7 @@ type ChatSettings struct {
 	Model    string          `json:"model,omitempty" doc:"PROVIDER/MODEL, from the next turn on"`
 	Mode     permit.Mode     `json:"mode,omitempty" enum:"plan,ask,auto,allow" doc:"From the next call on"`
 	Folders  []permit.Folder `json:"folders,omitempty" doc:"Folders to connect, beside those that already are"`
+	Tools    map[string]bool `json:"tools,omitempty" doc:"Switch mcp__SERVER__TOOL, or a whole server as mcp__SERVER__, on or off"`
 	Title    *string         `json:"title,omitempty"`
 	Archived *bool           `json:"archived,omitempty"`
 }
@@ -150,6 +154,9 @@ func (s session) configure(ctx context.Context, settings ChatSettings) ([]journa
 	}
 	if archived := settings.Archived; archived != nil {
 		commands = append(commands, func(state *chat.State) ([]chat.Event, error) { return state.Archive(*archived) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings.Tools)) {
+		commands = append(commands, func(state *chat.State) ([]chat.Event, error) { return state.Switch(name, settings.Tools[name]) })
 	}
 	for _, folder := range settings.Folders {
 		var err error

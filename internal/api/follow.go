@@ -12,15 +12,16 @@ import (
 
 // The types of update that are not events.
 const (
-	DeltaUpdate  = "delta"
-	ListsChanged = "lists_changed"
-	Pong         = "pong"
-	ErrorUpdate  = "error"
+	DeltaUpdate    = "delta"
+	ProgressUpdate = "progress"
+	ListsChanged   = "lists_changed"
+	Pong           = "pong"
+	ErrorUpdate    = "error"
 )
 
 // An Update is something that was recorded.
 type Update struct {
-	Type string `json:"type" doc:"An event's name, or delta, lists_changed, pong or error"`
+	Type string `json:"type" doc:"An event's name, or delta, progress, lists_changed, pong or error"`
 	Chat string `json:"chat,omitempty"`
 
 	Seq    int64             `json:"seq,omitzero" doc:"The event's number: the cursor to resume from"`
@@ -29,7 +30,8 @@ type Update struct {
 	Status chat.Activity     `json:"status,omitempty" enum:"idle,running,waiting" doc:"The chat's, if it became so with this event"`
 	Items  []transcript.Item `json:"items,omitempty" doc:"The transcript's rows that the event adds or changes"`
 
-	Delta *Delta `json:"delta,omitempty"`
+	Delta    *Delta `json:"delta,omitempty"`
+	Progress string `json:"progress,omitempty" doc:"The latest line from the running call"`
 
 	Error string `json:"error,omitempty" doc:"Why the chat is no longer followed"`
 	Code  int    `json:"code,omitzero" doc:"The error's HTTP status"`
@@ -55,13 +57,23 @@ func (s session) follow(ctx context.Context, id string, after int64, each func(U
 		return err
 	}
 	var fold transcript.Fold
+	var calling bool
 	return c.Follow(ctx, start, func(row journal.Row) error {
+		switch row.Event.(type) {
+		case chat.Started:
+			calling = true
+		case chat.Prompted:
+			calling = false
+		}
 		update := updateOf(id, row)
 		if update.Items = fold.Apply(row.Entry); row.Seq <= after {
 			return nil
 		}
 		return each(update)
 	}, func(p journal.Piece) error {
+		if calling {
+			return each(Update{Type: ProgressUpdate, Chat: id, Progress: p.Text})
+		}
 		return each(Update{Type: DeltaUpdate, Chat: id, Delta: &Delta{p.Number, p.Text, p.Reasoning}})
 	})
 }

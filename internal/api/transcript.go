@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"math"
 
@@ -17,6 +16,7 @@ import (
 var (
 	GetTranscript = define("get-transcript", "GET /chats/{chat}/transcript", "Read a page of the transcript, from the end backwards", getTranscript)
 	ListEvents    = define("list-events", "GET /chats/{chat}/events", "Read the journal after a cursor", listEvents)
+	GetImage      = define("get-image", "GET /chats/{chat}/images/{blob}", "Read an image from a tool result", getImage)
 	GetResult     = define("get-result", "GET /chats/{chat}/results/{blob}", "Read the whole of a long tool result", getResult)
 )
 
@@ -65,7 +65,7 @@ func listEvents(ctx context.Context, s session, in EventsQuery) ([]Update, error
 	return events, err
 }
 
-// ResultRef names a long result.
+// ResultRef names a long result, or an image.
 type ResultRef struct {
 	Chat string `path:"chat"`
 	Blob string `path:"blob"`
@@ -77,16 +77,28 @@ type Result struct {
 }
 
 func getResult(ctx context.Context, s session, in ResultRef) (Result, error) {
+	data, err := s.blob(ctx, in)
+	return Result{string(data)}, err
+}
+
+// ImageData is the content of an image, whose call gives its type.
+type ImageData struct {
+	Data []byte `json:"data"`
+}
+
+func getImage(ctx context.Context, s session, in ResultRef) (ImageData, error) {
+	data, err := s.blob(ctx, in)
+	return ImageData{data}, err
+}
+
+func (s session) blob(ctx context.Context, in ResultRef) ([]byte, error) {
 	c := s.chat(in.Chat)
 	if _, err := c.Summary(ctx); err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	file, err := c.Blobs().Open(in.Blob)
+	data, err := c.Blobs().Read(in.Blob)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Result{}, problem.NotFound.Errorf("Chat %s has no stored result %q. Use the blob of a call in its transcript.", c.ID, in.Blob)
-	} else if err != nil {
-		return Result{}, err
+		err = problem.NotFound.Errorf("Chat %s has no stored result %q. Use a blob of a call in its transcript.", c.ID, in.Blob)
 	}
-	text, err := io.ReadAll(file)
-	return Result{string(text)}, errors.Join(err, file.Close())
+	return data, err
 }

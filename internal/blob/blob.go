@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -56,6 +57,16 @@ func (d Dir) sync() error {
 		}
 	}
 	return nil
+}
+
+// Read returns the whole of a blob.
+func (d Dir) Read(name string) ([]byte, error) {
+	file, err := d.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(file)
+	return data, errors.Join(err, file.Close())
 }
 
 // Open opens a blob. Any name but a stored one is [fs.ErrNotExist].

@@ -23,7 +23,7 @@ func (a *app) folderCommands() *cobra.Command {
 		if readOnly {
 			flags = settingsFlags{readOnly: args[1:]}
 		}
-		settings, err := flags.settings()
+		settings, err := a.chatSettings(ctx, flags)
 		if err != nil {
 			return err
 		}

@@ -26,6 +26,11 @@ func describeQuestion(q tool.Question) string {
 	if q.Multiple && len(q.Options) > 0 {
 		text.WriteString(" (choose any, with commas between)")
 	}
+	if q.Default != nil {
+		fmt.Fprintf(&text, " [%s]", q.Default)
+	} else if q.Optional {
+		text.WriteString(" (optional)")
+	}
 	for i, option := range q.Options {
 		if numbered(q) {
 			fmt.Fprintf(&text, "\n  %d. %s", i+1, option)
@@ -38,7 +43,13 @@ func describeQuestion(q tool.Question) string {
 
 // parseAnswer reads options, by name or number with commas between, or else free text.
 func parseAnswer(q tool.Question, typed string) (answer tool.Answer, err error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	switch typed = strings.TrimSpace(typed); {
+	case typed != "":
+	case q.Default != nil:
+		return *q.Default, nil
+	case q.Optional:
+		return answer, nil
+	default:
 		return answer, problem.Invalid.Errorf("%q needs an answer.", q.Question)
 	}
 	if option, ok := optionNamed(q, typed); ok {
@@ -49,6 +60,8 @@ func parseAnswer(q tool.Question, typed string) (answer tool.Answer, err error) 
 		n, notNumber := strconv.Atoi(strings.TrimSpace(part))
 		switch {
 		case ok:
+		case q.Closed && (notNumber != nil || !numbered(q)):
+			return tool.Answer{}, problem.Invalid.Errorf("%q takes only its options: %q.", q.Question, q.Options)
 		case notNumber != nil || !numbered(q):
 			return tool.Answer{Text: typed}, nil
 		case n < 1 || n > len(q.Options):

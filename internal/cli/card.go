@@ -23,6 +23,13 @@ func (s *screen) card(card chat.Card) {
 	unstyled := func(string) style { return plain }
 	title := map[chat.CardKind]string{chat.Approval: card.Summary, chat.Questions: "A question for you", chat.PlanReview: "Review this plan"}[card.Kind]
 	fmt.Fprintln(s, s.paint(yellow, "╭"), s.paint(bold, oneLine(title)), s.paint(dim, card.ID))
+	if card.Quote != nil {
+		body("In the words of "+card.Quote.From+":\n> "+strings.ReplaceAll(strings.TrimSpace(card.Quote.Text), "\n", "\n> "), func(string) style { return dim })
+	}
+	if card.Link != "" {
+		body("It asks you to open "+card.Link, unstyled)
+	}
+	body(card.Problem, func(string) style { return red })
 	switch {
 	case card.Kind == chat.PlanReview:
 		body(card.Plan, unstyled)
@@ -79,8 +86,14 @@ func (a *app) askDecisions(ctx context.Context, cards []chat.Card) (decisions []
 			approvals = append(approvals, card)
 			continue
 		case chat.Questions:
-			decision.Verdict = chat.Reply
-			decision.Answers, err = a.askAnswers(ctx, card.Questions)
+			choice := "yes"
+			if card.Live {
+				choice, err = a.choose(ctx, "Go on with this?", "yes", "no")
+			}
+			if decision.Verdict = chat.Deny; choice == "yes" {
+				decision.Verdict = chat.Reply
+				decision.Answers, err = a.askAnswers(ctx, card.Questions)
+			}
 		case chat.PlanReview:
 			err = a.askReview(ctx, &decision)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ func (a *app) getChat(ctx context.Context, id string) (api.Chat, error) {
 func (a *app) chatCreate() *cobra.Command {
 	var flags settingsFlags
 	command := a.command("create", "Make a chat, and print its id", func(ctx context.Context, _ []string) error {
-		settings, err := flags.settings()
+		settings, err := a.chatSettings(ctx, flags)
 		if err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ func (a *app) chatCreate() *cobra.Command {
 func (a *app) chatSet() *cobra.Command {
 	var flags settingsFlags
 	command := a.command("set ID", "Change a chat's model, mode or folders", func(ctx context.Context, args []string) error {
-		settings, err := flags.settings()
+		settings, err := a.chatSettings(ctx, flags)
 		if err != nil {
 			return err
 		}
@@ -152,6 +153,7 @@ func (s *screen) chat(c api.Chat) {
 	for _, folder := range c.Folders {
 		field("folder", folder.Path+" ("+access(folder.Writable)+")")
 	}
+	field("off", strings.Join(c.Off, ", "))
 	for _, grant := range c.Grants {
 		field("grant", grant.String())
 	}

@@ -31,6 +31,8 @@ func (d *display) update(update api.Update) error {
 		update.Items = nil
 		return d.printJSON(update)
 	case d.past:
+	case update.Progress != "":
+		d.log.status(update.Progress)
 	case update.Delta != nil:
 		d.delta(*update.Delta)
 	default:
@@ -165,6 +167,9 @@ func (s *screen) call(item transcript.Item) {
 		mark, colour, detail = "?", yellow, "outcome unknown: it may or may not have taken effect"
 	case transcript.Pending, transcript.Waiting, transcript.Running:
 		mark, colour = "…", yellow
+	}
+	if n := len(call.Images); n > 0 && detail == "" {
+		detail = fmt.Sprintf("images: %d, shown in the app", n)
 	}
 	if item.Decision != nil && item.Decision.Reason != "" {
 		detail += ": " + item.Decision.Reason

@@ -105,7 +105,7 @@ func (a *app) inboxAnswer() *cobra.Command {
 			}
 		}
 		switch typed := args[1:]; {
-		case len(typed) > 0 && len(typed) == len(card.Questions) && !execute:
+		case card.Kind == chat.Questions && len(typed) == len(card.Questions) && !execute:
 			decision.Verdict, decision.Answers = chat.Reply, make([]tool.Answer, len(typed))
 			for i := range typed {
 				if decision.Answers[i], err = parseAnswer(card.Questions[i], typed[i]); err != nil {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"tidebreak/internal/api"
-	"tidebreak/internal/permit"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -83,7 +81,7 @@ or 130 (interrupted).`,
 			return err
 		}
 		request := sending.request(id, prompt)
-		if request.Body.Settings, err = settings.settings(); err != nil {
+		if request.Body.Settings, err = a.chatSettings(ctx, settings); err != nil {
 			return err
 		}
 		current, err := a.openChat(ctx, &request)
@@ -113,81 +111,4 @@ func (a *app) openChat(ctx context.Context, request *api.Sending) (api.Chat, err
 	created, err := api.CreateChat.Call(ctx, a.client, api.NewChat{Body: settings})
 	request.Chat, request.Body.Settings = created.ID, api.ChatSettings{}
 	return created, err
-}
-
-// settingsFlags are the flags that change a chat's settings.
-type settingsFlags struct {
-	model, mode       string
-	folders, readOnly []string
-}
-
-func (f *settingsFlags) addTo(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVar(&f.model, "model", "", "use this `PROVIDER/MODEL`")
-	flags.StringArrayVar(&f.folders, "folder", nil, "connect a `DIR` for reading and writing (repeatable)")
-	flags.StringArrayVar(&f.readOnly, "read-folder", nil, "connect a `DIR` for reading only (repeatable)")
-	flags.StringVar(&f.mode, "permission-mode", "", "the `MODE`: plan, ask, auto or allow (a new chat asks)")
-	complete(command, "permission-mode", "plan", "ask", "auto", "allow")
-}
-
-func (f settingsFlags) settings() (settings api.ChatSettings, err error) {
-	if settings.Model = f.model; f.mode != "" {
-		if settings.Mode, err = permit.ParseMode(f.mode); err != nil {
-			return settings, err
-		}
-	}
-	for i, dir := range append(f.folders, f.readOnly...) {
-		if dir != "" { // An empty one, as from an unset variable, must not become the current directory.
-			if dir, err = filepath.Abs(dir); err != nil {
-				return settings, err
-			}
-		}
-		settings.Folders = append(settings.Folders, permit.Folder{Path: dir, Writable: i < len(f.folders)})
-	}
-	return settings, nil
-}
-
-// sendFlags are the flags that say how a message is sent.
-type sendFlags struct {
-	steer, queue bool
-	key          string
-}
-
-func (f *sendFlags) addTo(command *cobra.Command) {
-	command.Flags().BoolVar(&f.steer, "steer", false, "if a turn is under way, steer it")
-	command.Flags().BoolVar(&f.queue, "queue", false, "if a turn is under way, wait for it to end")
-	command.Flags().StringVar(&f.key, "idempotency-key", "", "send nothing if the chat has had a message with this `KEY`")
-	command.MarkFlagsMutuallyExclusive("steer", "queue")
-}
-
-func (f sendFlags) request(id, text string) api.Sending {
-	message := api.NewMessage{Text: text}
-	if f.steer {
-		message.Delivery = chat.Steer
-	} else if f.queue {
-		message.Delivery = chat.Queue
-	}
-	return api.Sending{Chat: id, Key: f.key, Body: message}
-}
-
-// A formatFlag is --output-format.
-type formatFlag string
-
-func (f *formatFlag) addTo(command *cobra.Command) {
-	command.Flags().Var(f, "output-format", "text, or json for one event a line")
-	complete(command, "output-format", "text", "json")
-}
-
-func (f *formatFlag) String() string { return string(*f) }
-func (*formatFlag) Type() string     { return "FORMAT" }
-
-func (f *formatFlag) Set(value string) error {
-	if *f = formatFlag(strings.ToLower(value)); *f != "text" && *f != "json" {
-		return errors.New("use text or json")
-	}
-	return nil
-}
-
-func complete(command *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -19,6 +19,7 @@ type watch struct {
 	display *display
 	chat    string
 	cursor  int64
+	shown   string // the last live card that was
 
 	// message is the one whose turn this is about. Without one, the last turn is.
 	message string
@@ -78,8 +79,11 @@ func (w *watch) run(ctx context.Context) error {
 				continue
 			}
 		}
-		w.sayWaiting(current.Cards)
-		return exitWaiting
+		if w.sayWaiting(current.Cards); !current.Cards[0].Live || w.node == nil {
+			return exitWaiting
+		}
+		w.shown = current.Cards[0].ID
+		w.log.line(dim, "The call is still running, and would end with this command, so it waits here for the answer.")
 	}
 }
 
@@ -87,7 +91,7 @@ func (w *watch) run(ctx context.Context) error {
 func (w *watch) untilRest(ctx context.Context) (api.Chat, error) {
 	for {
 		current, err := w.getChat(ctx, w.chat)
-		if err != nil || w.settled() || current.Seq == w.cursor && current.Status != chat.Running {
+		if err != nil || w.settled() || current.Seq == w.cursor && (current.Status != chat.Running || w.hasNewLiveCard(current)) {
 			return current, err
 		}
 		status := current.Status
@@ -98,7 +102,8 @@ func (w *watch) untilRest(ctx context.Context) (api.Chat, error) {
 			if w.cursor = update.Seq; update.Seq > current.Seq && update.Status != "" {
 				status = update.Status
 			}
-			if w.settled() || update.Seq >= current.Seq && status != chat.Running {
+			asks := update.Seq == current.Seq && w.hasNewLiveCard(current) || update.Type == chat.Name(chat.Asked{}) && update.Items[0].Card.Live
+			if w.settled() || asks || update.Seq >= current.Seq && status != chat.Running {
 				return errEnough
 			}
 			return nil
@@ -107,6 +112,10 @@ func (w *watch) untilRest(ctx context.Context) (api.Chat, error) {
 			return current, err
 		}
 	}
+}
+
+func (w *watch) hasNewLiveCard(current api.Chat) bool {
+	return len(current.Cards) > 0 && current.Cards[0].Live && current.Cards[0].ID != w.shown
 }
 
 // settled reports whether the message's turn is over and the rest is a server's

@@ -23,7 +23,13 @@ func (r Request) Encode(appendMessage func([]byte, Message) []byte) []byte {
 	if e.origin != r.Origin || e.messages > len(r.Messages) {
 		*e = Encoded{origin: r.Origin}
 	}
-	for _, m := range r.Messages[e.messages:] {
+	for i, m := range r.Messages[e.messages:] {
+		if e.messages+i < r.ImagesFrom {
+			m.Results = slices.Clone(m.Results)
+			for n := range m.Results {
+				m.Results[n].Images = nil
+			}
+		}
 		if m.Origin != r.Origin {
 			m.Native = nil
 		}

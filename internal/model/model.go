@@ -24,8 +24,12 @@ type Request struct {
 	Instructions string
 	Tools        []Tool
 	Messages     []Message
-	// Origin names this model with these instructions and tools.
+	// Origin names this model with these instructions, tools and ImagesFrom.
 	Origin string
+	// ImagesFrom is the first message whose images are sent.
+	ImagesFrom int
+	// ReadImage returns the content of an image.
+	ReadImage func(Image) ([]byte, error)
 	// Encoded carries the messages' wire form from one step to the next. It may be nil.
 	Encoded *Encoded
 }
@@ -73,6 +77,14 @@ type Result struct {
 	CallID string
 	Text   string
 	Failed bool
+	Images []Image // which Text describes, for a model that can't see
+}
+
+// An Image is a whole, valid picture that is small enough for any provider.
+type Image struct {
+	Blob string `json:"blob"`
+	Type string `json:"type" enum:"image/png,image/jpeg,image/gif,image/webp"`
+	Size int    `json:"size" doc:"In bytes"`
 }
 
 // A Delta is a piece of a reply in progress.

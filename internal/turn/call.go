@@ -31,7 +31,7 @@ type scene struct {
 
 func (w *worker) scene(s *chat.State) scene {
 	c := w.claim
-	return scene{tool.Env{Owner: c.Owner, Workspace: c.Workspace(), Folders: s.Folders, Blobs: c.Blobs()}, s.Mode, s.Grants}
+	return scene{tool.Env{Owner: c.Owner, Workspace: c.Workspace(), Folders: s.Folders, Off: s.Off, Blobs: c.Blobs()}, s.Mode, s.Grants}
 }
 
 // assess works out what a call would do, for the gate to judge, or why it can't be made.
@@ -93,8 +93,11 @@ func parseArguments(call model.Call) (json.RawMessage, error) {
 
 // runCalls runs the calls that were just started: some reads, or one of anything else.
 func (w *worker) runCalls(s *chat.State) task {
-	calls, env := s.RunningCalls(), w.scene(s).env
+	calls, env, started := s.RunningCalls(), w.scene(s).env, s.Seq
 	return func(ctx context.Context) journal.Command {
+		line := w.openLine(ctx, started)
+		defer line.close()
+		env.Progress, env.Ask = line.report, line.ask
 		facts := make([][]chat.Event, len(calls))
 		box, boxErr := w.tools(context.WithoutCancel(ctx))
 		var group errgroup.Group
@@ -152,5 +155,8 @@ func outcome(ctx context.Context, env tool.Env, call chat.Call, result tool.Resu
 		facts = append(facts, chat.TasksUpdated{Tasks: *result.Tasks})
 	}
 	finished.Text, finished.Blob = pages.Fit(env.Blobs, finished.Text)
+	var pictures string
+	finished.Images, pictures = keepImages(env.Blobs, result.Images)
+	finished.Text += pictures
 	return append(facts, finished)
 }

@@ -13,7 +13,7 @@ import (
 // draftInterval is how long streamed text gathers before it is recorded.
 const draftInterval = 30 * time.Millisecond
 
-// A draft records a reply in pieces as it streams, without holding up the stream.
+// A draft records a reply, or a call's progress, in pieces as it comes, without holding up the stream.
 type draft struct {
 	claim *journal.Claim
 
@@ -30,6 +30,21 @@ type draft struct {
 func (d *draft) add(delta model.Delta) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.write(delta)
+}
+
+// replace drops what hasn't been recorded, so that each piece is one whole line of progress.
+func (d *draft) replace(delta model.Delta) {
+	d.flushing.Lock()
+	defer d.flushing.Unlock()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.text.Reset()
+	d.recorded.text = 0
+	d.write(delta)
+}
+
+func (d *draft) write(delta model.Delta) {
 	d.text.WriteString(delta.Text)
 	d.reasoning.WriteString(delta.Reasoning)
 	if d.timer == nil {

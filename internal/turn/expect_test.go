@@ -51,14 +51,14 @@ func (p *player) expect(what, want string) error {
 			return nil
 		}
 		return fmt.Errorf("the file holds %q (error: %w)", data, err)
-	case "waiting":
+	case "waiting", "running":
 		got = append(got, string(s.Activity()))
 		listed, err := p.journal.Cards(p.t.Context(), "owner")
 		must(p.t, err)
 		for _, card := range listed {
 			got = append(got, string(card.Value.Kind))
 		}
-		got, want = []string{strings.Join(got, " ")}, "waiting "+want
+		got, want = []string{strings.Join(got, " ")}, what+" "+want
 	case "queue":
 		for _, message := range s.Queue {
 			got = append(got, message.Text)

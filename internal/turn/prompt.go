@@ -25,7 +25,7 @@ const (
 func (w *worker) callModel(s *chat.State) task {
 	prompt, seq, scene := s.Prompt(), s.Seq, w.scene(s)
 	return func(ctx context.Context) journal.Command {
-		draft := &draft{claim: w.claim, next: journal.Piece{Prompt: seq}}
+		draft := &draft{claim: w.claim, next: journal.Piece{Intent: seq}}
 		reply, err := w.reply(ctx, prompt, draft.add)
 		soFar := draft.close()
 		switch {
@@ -58,6 +58,7 @@ func (w *worker) reply(ctx context.Context, prompt chat.Prompt, emit func(model.
 		}
 	}
 	prompt.Request.Encoded = w.encoded
+	prompt.Request.ReadImage = func(image model.Image) ([]byte, error) { return w.claim.Blobs().Read(image.Blob) }
 	if reply, err = w.model.Reply(ctx, prompt.Request, emit); err != nil {
 		return reply, err
 	}

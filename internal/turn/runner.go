@@ -23,7 +23,7 @@ import (
 type Runner struct {
 	Journal *journal.Journal
 	Model   func(ctx context.Context, owner, ref string) (model.Model, error)
-	Tools   func(ctx context.Context, owner string) ([]tool.Tool, error)
+	Tools   func(ctx context.Context, owner string, off []string) ([]tool.Tool, error)
 	Log     *slog.Logger
 	// RetryDelay is the wait after a first failed model call. It doubles each time.
 	RetryDelay time.Duration
@@ -41,6 +41,7 @@ type worker struct {
 	encoded *model.Encoded
 	model   model.Model // the turn's, once it was needed
 	toolbox *toolbox    // likewise
+	off     []string    // what is left out of it
 }
 
 // A task does one thing in the world and returns its facts.
@@ -68,6 +69,9 @@ func (w *worker) work(ctx context.Context) error {
 // record commits facts with the intent of the next task, which it returns.
 func (w *worker) record(ctx context.Context, facts journal.Command) (next task, err error) {
 	plan := func(needed chat.Task, s *chat.State) {
+		if needed != chat.Wait {
+			w.off = s.OffThisTurn()
+		}
 		switch needed {
 		case chat.BriefTurn:
 			next = w.briefTurn(s)

@@ -261,7 +261,7 @@ func (p *player) windDown() {
 				line = "model say Done."
 			case b != nil:
 				line = "release"
-			case s.Activity() == chat.Waiting:
+			case len(s.Cards()) > 0:
 				line = "deny"
 			}
 			must(p.t, p.playLine(-1, line))

@@ -56,6 +56,7 @@ type process struct {
 	exited  chan struct{}
 	blocked chan *block
 
+	startedAt int64  // a live card up to this event is a dead worker's
 	waitingOn *block // owned by the test's goroutine
 }
 
@@ -108,12 +109,13 @@ func (w *world) start() {
 	tools := w.tools(p)
 	runner := &turn.Runner{
 		Journal: p.journal, Log: slog.New(slog.DiscardHandler),
-		Tools: func(context.Context, string) ([]tool.Tool, error) { return tools, nil },
+		Tools: func(context.Context, string, []string) ([]tool.Tool, error) { return tools, nil },
 		Model: func(context.Context, string, string) (model.Model, error) {
 			return scripted.Model(func(ctx context.Context, req model.Request) (string, error) { return p.block(ctx, &req) }), nil
 		},
 	}
 	w.process = p
+	p.startedAt = w.state().Seq
 	go func() { defer close(p.exited); runner.Serve(ctx) }()
 }
 
@@ -133,7 +135,7 @@ func (p *process) block(ctx context.Context, request *model.Request) (string, er
 
 // tools adds to the real ones: send, which stands for any MCP tool; slow, which
 // is like it but waits for the script; meet, a read that ends only if another
-// runs at the same time; and crash, which panics.
+// runs at the same time; form, which asks while it runs; and crash, which panics.
 func (w *world) tools(p *process) []tool.Tool {
 	fake := func(name string, class permit.Class, run func(context.Context) (string, error)) tool.Tool {
 		return tool.New(name, name, `{"type":"object"}`, func(context.Context, tool.Env, struct{}) (tool.Prepared, error) {
@@ -152,6 +154,15 @@ func (w *world) tools(p *process) []tool.Tool {
 				return "", fmt.Errorf("%w: it was cut off", tool.ErrOutcomeUnknown)
 			}
 			return "finished", nil
+		}),
+		tool.New("form", "", `{}`, func(_ context.Context, env tool.Env, _ struct{}) (tool.Prepared, error) {
+			return tool.Prepared{Action: permit.Action{Class: permit.Sensitive}, Run: func(ctx context.Context) (tool.Result, error) {
+				answers, err := env.Ask(ctx, tool.Wait{Questions: []tool.Question{{Question: "Name?"}}})
+				if ctx.Err() != nil {
+					err = tool.ErrOutcomeUnknown
+				}
+				return tool.Result{Text: fmt.Sprint(answers)}, err
+			}}, nil
 		}),
 		fake("meet", permit.Read, func(ctx context.Context) (string, error) {
 			select {
@@ -207,7 +218,7 @@ func (w *world) settle() (alive bool) {
 			continue
 		case b != nil && s.Stopping():
 			cancelled = b.ctx.Done()
-		case b != nil || s.Activity() != chat.Running:
+		case b != nil || s.Activity() != chat.Running || s.Seq > w.startedAt && len(s.Cards()) > 0 && s.Cards()[0].Live:
 			return true
 		}
 		select {

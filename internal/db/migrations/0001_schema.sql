@@ -38,15 +38,15 @@ CREATE TABLE listings (
 );
 CREATE INDEX listings_by_owner ON listings (owner, list, at);
 
--- A reply in progress, in the pieces in which it arrived.
+-- A reply in progress, or a call's progress, in the pieces in which it arrived.
 CREATE TABLE drafts (
     chat      TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
-    prompt    BIGINT NOT NULL,
+    intent    BIGINT NOT NULL,
     piece     BIGINT NOT NULL,
     owner     TEXT   NOT NULL,
     text      BYTEA  NOT NULL,
     reasoning BYTEA  NOT NULL,
-    PRIMARY KEY (chat, prompt, piece)
+    PRIMARY KEY (chat, intent, piece)
 );
 
 CREATE TABLE settings (

@@ -33,7 +33,9 @@ func versioned(server stream.Server) stream.Server {
 
 // Reply implements [model.Model].
 func (m *Model) Reply(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Reply, error) {
-	body := m.body.Parts(req, func() any { return newHead(m.name, req) }, appendMessage)
+	body := m.body.Parts(req, func() any { return newHead(m.name, req) }, func(list []byte, m model.Message) []byte {
+		return appendMessage(list, m, req.ReadImage)
+	})
 	r := &reader{emit: emit}
 	if err := m.server.Post(ctx, "/v1/messages", body, r); err != nil {
 		return model.Reply{}, err

@@ -39,6 +39,12 @@ type message struct {
 	Content []block `json:"content"`
 }
 
+type imageSource struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
 // A block is a piece of a message, of any type.
 type block struct {
 	Type         string         `json:"type"`
@@ -51,6 +57,7 @@ type block struct {
 	Input        jsontext.Value `json:"input,omitzero"`
 	ToolUseID    string         `json:"tool_use_id,omitzero"`
 	Content      []block        `json:"content,omitzero"`
+	Source       *imageSource   `json:"source,omitzero"`
 	IsError      bool           `json:"is_error,omitzero"`
 	CacheControl *cacheControl  `json:"cache_control,omitzero"`
 }
@@ -80,7 +87,7 @@ func newHead(name string, req model.Request) head {
 }
 
 // appendMessage leaves it to the API to join neighbours of one role.
-func appendMessage(list []byte, m model.Message) []byte {
+func appendMessage(list []byte, m model.Message, readImage func(model.Image) ([]byte, error)) []byte {
 	wire := message{Role: "user"}
 	switch m.Role {
 	case model.User:
@@ -89,7 +96,14 @@ func appendMessage(list []byte, m model.Message) []byte {
 		wire = message{"assistant", assistantContent(m)}
 	case model.Results:
 		for _, r := range m.Results {
-			wire.Content = append(wire.Content, block{Type: resultBlock, ToolUseID: r.CallID, Content: someText(r.Text), IsError: r.Failed})
+			content := someText(r.Text)
+			for _, image := range r.Images {
+				// One that has gone from the disk is left out, or it would fail every later request.
+				if data, err := readImage(image); err == nil {
+					content = append(content, block{Type: "image", Source: &imageSource{"base64", image.Type, data}})
+				}
+			}
+			wire.Content = append(wire.Content, block{Type: resultBlock, ToolUseID: r.CallID, Content: content, IsError: r.Failed})
 		}
 	}
 	return stream.AppendMessage(list, wire)

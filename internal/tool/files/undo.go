@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -86,12 +85,7 @@ func (u Undoing) restore(ctx context.Context, w tool.Write, now string) error {
 	}
 	var before []byte
 	if w.Before != "" {
-		file, err := u.reach.blobs.Open(w.Before)
-		if err != nil {
-			return err
-		}
-		before, err = io.ReadAll(file)
-		if err = errors.Join(err, file.Close()); err != nil {
+		if before, err = u.reach.blobs.Read(w.Before); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"slices"
+	"strings"
 
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
@@ -78,4 +79,30 @@ func (s *State) Revoke(id string) ([]Event, error) {
 
 func (e Revoked) apply(s *State) {
 	s.Grants = without(s.Grants, func(g permit.Grant) bool { return g.ID == e.ID })
+}
+
+// Switch turns a tool off or on: one by its name, or a server's by "mcp__SERVER__".
+// A turn is offered the tools that were on when it began, and one that is off is refused at once.
+func (s *State) Switch(name string, on bool) ([]Event, error) {
+	if !strings.HasPrefix(name, "mcp__") || !legalName.MatchString(name) {
+		return nil, problem.Invalid.Errorf("%q can't be switched. Name an MCP tool as mcp__SERVER__TOOL, or all of a server's as mcp__SERVER__.", name)
+	}
+	if slices.Contains(s.Off, name) != on {
+		return nil, nil
+	}
+	return []Event{Switched{name, on}}, nil
+}
+
+func (e Switched) apply(s *State) {
+	if s.Off = without(s.Off, func(name string) bool { return name == e.Name }); !e.On {
+		s.Off = append(s.Off, e.Name)
+	}
+}
+
+// OffThisTurn returns what was off when the turn's tools were fixed, or is now if they aren't yet.
+func (s *State) OffThisTurn() []string {
+	if s.turn.today == "" {
+		return s.Off
+	}
+	return s.turn.off
 }

@@ -26,6 +26,7 @@ type Card struct {
 	ID      string   `json:"id"`
 	Kind    CardKind `json:"kind" enum:"approval,questions,plan"`
 	Call    string   `json:"call,omitempty"`
+	Live    bool     `json:"live,omitzero" doc:"A running call asks, so the chat stays running, and the card goes if the call does"`
 	Summary string   `json:"summary"`
 	File    string   `json:"file,omitempty" doc:"The whole path of the file that it is about"`
 
@@ -78,11 +79,15 @@ func (s *State) cardFor(c *call, id string) Card {
 	switch {
 	case c.Wait == nil:
 		card.Kind, card.Effect, card.Tool, card.Arguments = Approval, effect(c.Action), c.Name, c.Arguments
+		shown := c.Arguments
 		if card.Offer = permit.Offer(s.Folders, c.Action); c.Preview != nil {
-			card.Preview, card.Moves = c.Preview.Text, c.Preview.Moves
+			card.Preview, card.Moves, card.Quote = c.Preview.Text, c.Preview.Moves, c.Preview.Quote
+			if c.Preview.Arguments != nil {
+				shown = c.Preview.Arguments
+			}
 		}
 		if card.Preview == "" {
-			card.Fields = fields(c.Arguments)
+			card.Fields = fields(shown)
 		}
 	case c.Wait.Plan != "":
 		card.Kind, card.Wait = PlanReview, *c.Wait
@@ -117,13 +122,16 @@ func (s *State) Cards() (cards []Card) {
 			}
 		}
 	}
+	if t.live != nil && !t.live.decided {
+		cards = append(cards, t.live.Card)
+	}
 	if t.repetition.card != nil && len(s.Due) == 0 {
 		cards = append(cards, *t.repetition.card)
 	}
 	return cards
 }
 
-// callOn returns the call that a card is about, or nil if it is about repetition.
+// callOn returns the call that a card is about, or nil if it is live or about repetition.
 func (t *turn) callOn(card string) *call {
 	if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.card != nil && c.card.ID == card }); i >= 0 {
 		return t.calls[i]
@@ -132,9 +140,12 @@ func (t *turn) callOn(card string) *call {
 }
 
 func (e Asked) apply(s *State) {
-	if e.Call == "" {
+	switch {
+	case e.Live:
+		s.turn.live = &liveCard{Card: e.Card}
+	case e.Call == "":
 		s.turn.repetition.card = &e.Card
-	} else {
+	default:
 		s.turn.call(e.Call).card = &e.Card
 	}
 }
@@ -148,6 +159,8 @@ func (e Decided) apply(s *State) {
 	s.turn.resumptions = 0
 	if c := s.turn.callOn(e.Card); c != nil {
 		c.decision = &e.Decision
+	} else if live := s.turn.live; live != nil && live.ID == e.Card {
+		live.decided = true
 	} else {
 		s.answerRepetition(e.Decision)
 	}

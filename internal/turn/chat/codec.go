@@ -14,6 +14,8 @@ var events = map[string]Event{
 	"configured":          Configured{},
 	"folder_connected":    FolderConnected{},
 	"folder_disconnected": FolderDisconnected{},
+	"switched":            Switched{},
+	"withdrawn":           Withdrawn{},
 	"granted":             Granted{},
 	"revoked":             Revoked{},
 	"renamed":             Renamed{},

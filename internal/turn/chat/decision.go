@@ -113,7 +113,10 @@ func checkAnswers(questions []tool.Question, answers []tool.Answer) error {
 	}
 	for i, q := range questions {
 		answer := answers[i]
-		if answer.String() == "" {
+		if q.Closed && strings.TrimSpace(answer.Text) != "" {
+			return problem.Invalid.Errorf("%q takes only its options: %q.", q.Question, q.Options)
+		}
+		if answer.String() == "" && !q.Optional {
 			return problem.Invalid.Errorf("%q has no answer. Choose an option, or answer in your own words.", q.Question)
 		}
 		if len(answer.Choices) > 1 && !q.Multiple {

@@ -33,6 +33,11 @@ type (
 	FolderDisconnected struct {
 		Path string `json:"path"`
 	}
+	// Switched turns a tool, or a family of them, off or on for this chat.
+	Switched struct {
+		Name string `json:"name"`
+		On   bool   `json:"on"`
+	}
 	// Granted adds a standing grant.
 	Granted struct{ permit.Grant }
 	// Revoked ends a standing grant.
@@ -99,6 +104,10 @@ type (
 	}
 	// Asked puts a card before the user.
 	Asked struct{ Card }
+	// Withdrawn takes back the card of a running call that no longer needs it.
+	Withdrawn struct {
+		Card string `json:"card"`
+	}
 	// RepetitionNoticed tells the model that it is going in circles.
 	RepetitionNoticed struct{}
 	// TurnEnded ends a turn, every call of which has its result.
@@ -153,6 +162,7 @@ type (
 		Status  Status        `json:"status"`
 		Text    string        `json:"text"`           // as the model gets it
 		Blob    string        `json:"blob,omitempty"` // the whole of a result that needs pages
+		Images  []Image       `json:"images,omitempty"`
 		Changes *tool.Changes `json:"changes,omitempty"`
 	}
 	// Postponed takes back the start of a call that was interrupted before it had any effect.

@@ -28,7 +28,7 @@ func (s *State) Prompt() Prompt {
 	t := s.turn
 	return Prompt{
 		Model:   t.model,
-		Request: model.Request{Instructions: s.brief.Instructions, Tools: s.brief.Tools, Messages: s.history, Origin: s.origin()},
+		Request: model.Request{Instructions: s.brief.Instructions, Tools: s.brief.Tools, Messages: s.history, Origin: s.origin(), ImagesFrom: s.album.from},
 		Attempt: t.attempts + 1, Delay: t.delay, FirstCall: s.callCount + 1,
 	}
 }
@@ -36,10 +36,12 @@ func (s *State) Prompt() Prompt {
 // BriefDigest identifies the last instructions and tools, which need not be recorded again.
 func (s *State) BriefDigest() string { return s.brief.Digest }
 
-func (s *State) origin() string { return s.turn.model + " " + s.brief.Digest }
+func (s *State) origin() string {
+	return fmt.Sprint(s.turn.model, " ", s.brief.Digest, " ", s.album.from)
+}
 
 func (e Briefed) apply(s *State) {
-	s.turn.today = e.Today
+	s.turn.today, s.turn.off = e.Today, s.Off
 	if e.Brief != nil {
 		s.brief = *e.Brief
 	}
@@ -142,5 +144,6 @@ func (s *State) rememberResults(calls []*call) {
 		}
 		results[i] = model.Result{CallID: c.ID, Text: text, Failed: c.result.Status != OK}
 	}
+	s.showImages(calls, results)
 	s.history = append(s.history, model.Message{Role: model.Results, Results: results})
 }

@@ -34,6 +34,8 @@ func (s *State) Next() Step {
 	switch {
 	case t == nil:
 		return s.startTurn()
+	case t.hasOrphanedCard():
+		return record(Withdrawn{t.live.ID})
 	case t.prompting:
 		return Step{Task: InFlight}
 	case len(t.calls) > 0:

@@ -225,6 +225,13 @@ func TestGuarantees(t *testing.T) {
 		work := func(t *rapid.T) { s.work(t, func() chat.Event { return s.randomReply(t) }) }
 		t.Repeat(map[string]func(*rapid.T){
 			"user": s.user, "user again": s.user, "decide": s.decide, "crash": s.crash,
+			"ask": func(t *rapid.T) {
+				if s.owed == chat.RunCalls {
+					s.commit(t)(s.state.WithdrawLive())
+					_, events := s.state.AskLive(tool.Wait{Questions: []tool.Question{{Question: "?"}}})
+					s.commit(t)(events, nil)
+				}
+			},
 			"work": work, "work on": func(t *rapid.T) { work(t); work(t); work(t) },
 			"": func(t *rapid.T) {
 				if s.state.Activity() == chat.Waiting && len(s.state.Cards()) == 0 {
@@ -241,7 +248,7 @@ func TestGuarantees(t *testing.T) {
 			seen[chat.Name(event)] = true
 		}
 	})
-	for _, rare := range []string{"resumed", "repetition_noticed", "granted", "revoked", "commented", "sent_now", "queue_moved"} {
+	for _, rare := range []string{"resumed", "repetition_noticed", "granted", "revoked", "commented", "sent_now", "queue_moved", "withdrawn", "postponed"} {
 		if !seen[rare] {
 			t.Errorf("no run came to a %s event", rare)
 		}

@@ -29,6 +29,7 @@ type State struct {
 	Mode     permit.Mode
 	Folders  []permit.Folder
 	Grants   []permit.Grant
+	Off      []string // tools, and prefixes of families
 	Tasks    []tool.Task
 	Queue    []Message
 	// Due holds the messages that steer the turn at its next model call, or else start one.
@@ -48,6 +49,7 @@ type State struct {
 	unsaid    []string // for the model, with the next prompt
 	situation string   // as the model last heard it
 	callCount int
+	album     album
 }
 
 // An Ending is how a turn ended.
@@ -62,7 +64,8 @@ type Ending struct {
 type turn struct {
 	began int64
 	model string
-	today string // set once the turn is briefed
+	today string   // set once the turn is briefed
+	off   []string // as of then
 
 	prompting bool          // a model call is in flight
 	attempts  int           // model calls failed in a row
@@ -71,6 +74,7 @@ type turn struct {
 	begun     string        // the answer so far, if this turn retries one that the output limit cut
 	answer    *Replied      // the last reply, if it made no calls
 
+	live        *liveCard
 	stopping    bool
 	resumptions int // since the last progress
 	repetition  repetition

@@ -8,10 +8,10 @@ import (
 	"tidebreak/internal/turn/chat"
 )
 
-// A Piece is part of a reply in progress. The event that ends the model call
-// replaces its pieces, so they are never synced and nothing is stored twice.
+// A Piece is part of a reply in progress, or a line of a call's progress. The event
+// that ends either replaces its pieces, so they are never synced and nothing is stored twice.
 type Piece struct {
-	Prompt int64 // the sequence number of the Prompted event
+	Intent int64 // the sequence number of the Prompted or Started event
 	Number int64 // from 0
 	model.Delta
 }
@@ -19,7 +19,7 @@ type Piece struct {
 // EndsDraft reports whether an event replaces the pieces before it.
 func EndsDraft(e chat.Event) bool {
 	switch e.(type) {
-	case chat.Replied, chat.AttemptFailed, chat.Resumed, chat.TurnEnded:
+	case chat.Replied, chat.AttemptFailed, chat.Finished, chat.Postponed, chat.Resumed, chat.TurnEnded:
 		return true
 	}
 	return false
@@ -29,16 +29,16 @@ func EndsDraft(e chat.Event) bool {
 func (c *Claim) Draft(ctx context.Context, p Piece) error {
 	defer c.journal.signals.raise(readers(c.ID))
 	return c.journal.db.WriteUnsynced(ctx, func(tx *db.Tx) error {
-		_, err := tx.Exec(ctx, `INSERT INTO drafts (chat, prompt, piece, owner, text, reasoning) VALUES ($1, $2, $3, $4, $5, $6)`,
-			c.ID, p.Prompt, p.Number, c.Owner, []byte(p.Text), []byte(p.Reasoning))
+		_, err := tx.Exec(ctx, `INSERT INTO drafts (chat, intent, piece, owner, text, reasoning) VALUES ($1, $2, $3, $4, $5, $6)`,
+			c.ID, p.Intent, p.Number, c.Owner, []byte(p.Text), []byte(p.Reasoning))
 		return err
 	})
 }
 
 func (c Chat) pieces(ctx context.Context, from Piece) ([]Piece, error) {
 	return db.All(ctx, c.journal.db, func(scan db.Scan) (p Piece, err error) {
-		err = scan(&p.Prompt, &p.Number, &p.Text, &p.Reasoning)
+		err = scan(&p.Intent, &p.Number, &p.Text, &p.Reasoning)
 		return p, err
-	}, `SELECT prompt, piece, text, reasoning FROM drafts WHERE chat = $1 AND prompt = $2 AND piece >= $3 ORDER BY piece`,
-		c.ID, from.Prompt, from.Number)
+	}, `SELECT intent, piece, text, reasoning FROM drafts WHERE chat = $1 AND intent = $2 AND piece >= $3 ORDER BY piece`,
+		c.ID, from.Intent, from.Number)
 }

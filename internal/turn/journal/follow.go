@@ -7,19 +7,21 @@ import (
 )
 
 // Follow passes on every event after a sequence number, once and in order,
-// and between them the pieces of each model call that it saw begin. It reads
+// and between them the pieces of each model or tool call that it saw begin. It reads
 // from the database at the follower's pace, until that fails, ctx ends or the
 // chat is deleted.
 func (c Chat) Follow(ctx context.Context, after int64, onEvent func(Row) error, onPiece func(Piece) error) error {
 	changed := c.journal.signals.listen(readers(c.ID))
 	defer changed.Close()
-	var next Piece // of the model call in flight, if there is one
+	var next Piece // of what is in flight, if there is one
 	for {
 		var stopped error
 		err := c.Read(ctx, after, func(row Row) bool {
-			if _, ok := row.Event.(chat.Prompted); ok {
-				next = Piece{Prompt: row.Seq}
-			} else if EndsDraft(row.Event) {
+			switch row.Event.(type) {
+			case chat.Prompted, chat.Started:
+				next = Piece{Intent: row.Seq}
+			}
+			if EndsDraft(row.Event) {
 				next = Piece{}
 			}
 			after, stopped = row.Seq, onEvent(row)
@@ -31,7 +33,7 @@ func (c Chat) Follow(ctx context.Context, after int64, onEvent func(Row) error, 
 		if stopped != nil {
 			return stopped
 		}
-		if next.Prompt != 0 {
+		if next.Intent != 0 {
 			pieces, err := c.pieces(ctx, next)
 			if err != nil {
 				return err

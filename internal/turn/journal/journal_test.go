@@ -155,9 +155,9 @@ func TestFollowingAcrossProcesses(t *testing.T) {
 	// The follower is stuck on its first event all this while, and holds nothing up.
 	must(t, claim.Update(ctx, send("Hello")))
 	must(t, claim.Advance(ctx, facts(chat.Briefed{Today: "today"}), ignore))
-	must(t, claim.Draft(ctx, journal.Piece{Prompt: 4, Delta: model.Delta{Text: "Hi \x00"}}))
+	must(t, claim.Draft(ctx, journal.Piece{Intent: 4, Delta: model.Delta{Text: "Hi \x00"}}))
 	expect("sent ", "turn_started running", "briefed ", "prompted ", "Hi \x00")
-	must(t, claim.Draft(ctx, journal.Piece{Prompt: 4, Number: 1, Delta: model.Delta{Text: "there"}}))
+	must(t, claim.Draft(ctx, journal.Piece{Intent: 4, Number: 1, Delta: model.Delta{Text: "there"}}))
 	expect("there")
 	must(t, claim.Advance(ctx, facts(chat.Replied{Text: "Hi there"}), ignore))
 	expect("replied ", "turn_ended idle")

@@ -44,9 +44,10 @@ type Item struct {
 	Outcome   chat.Outcome `json:"outcome,omitempty" enum:"answered,failed,stopped"`
 	Changed   []string     `json:"changed,omitempty" doc:"At the end of a turn: its calls that can be undone"`
 
-	Call     *Call          `json:"call,omitempty"`
-	Card     *chat.Card     `json:"card,omitempty"`
-	Decision *chat.Decision `json:"decision,omitempty"`
+	Call      *Call          `json:"call,omitempty"`
+	Card      *chat.Card     `json:"card,omitempty"`
+	Decision  *chat.Decision `json:"decision,omitempty"`
+	Withdrawn bool           `json:"withdrawn,omitzero" doc:"The card went unanswered"`
 }
 
 // The statuses of a call that has no result yet.
@@ -66,6 +67,7 @@ type Call struct {
 	By        chat.Authority  `json:"by,omitempty" enum:"mode,grant,user" doc:"Who or what let it run"`
 	Result    string          `json:"result,omitempty" doc:"As the model got it"`
 	Blob      string          `json:"blob,omitempty" doc:"Names the whole of a long result"`
+	Images    []chat.Image    `json:"images,omitempty"`
 
 	File             string `json:"file,omitempty" doc:"The file that it is about"`
 	Changes          bool   `json:"changes,omitzero" doc:"It is not a read"`
@@ -119,6 +121,8 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 				item.Call.Status = Pending
 			}
 		})
+	case chat.Withdrawn:
+		return f.changeCard(e.Card, func(item *Item) { item.Withdrawn = true })
 	case chat.Started:
 		return f.changeCall(e.Call, func(item *Item) { item.Call.Status, item.Call.By = Running, e.By })
 	case chat.Postponed:
@@ -126,6 +130,7 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 	case chat.Finished:
 		return f.changeCall(e.Call, func(item *Item) {
 			item.Call.Status, item.Call.Result, item.Call.Blob, item.Call.Undoable = e.Status, e.Text, e.Blob, e.Changes != nil
+			item.Call.Images, item.Withdrawn = e.Images, item.Card != nil && item.Decision == nil && e.Status == chat.Cancelled
 		})
 	case chat.TasksUpdated:
 		add(Item{Kind: Tasks, Tasks: e.Tasks})

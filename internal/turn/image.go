@@ -1,0 +1,63 @@
+package turn
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	_ "image/gif" // The four formats that providers and browsers both take.
+	_ "image/jpeg"
+	_ "image/png"
+	"strings"
+
+	_ "golang.org/x/image/webp"
+
+	"tidebreak/internal/blob"
+	"tidebreak/internal/model"
+	"tidebreak/internal/turn/chat"
+)
+
+const (
+	maxImagesInResult = 20
+	// Past these, a provider refuses the request, and so every later one.
+	maxSide      = 2000
+	maxImageSize = 3_700_000 // 5 MB in base64
+)
+
+// keepImages stores a result's pictures, by what they are and not what they claim to be, and describes them for the model.
+func keepImages(blobs blob.Dir, pictures [][]byte) (images []chat.Image, description string) {
+	var text strings.Builder
+	for i, data := range pictures {
+		if i == maxImagesInResult {
+			fmt.Fprintf(&text, "\n[%d more images were left out.]", len(pictures)-i)
+			break
+		}
+		kept, err := keepImage(blobs, data)
+		switch {
+		case err != nil:
+			fmt.Fprintf(&text, "\n[An image of %d bytes could not be used: %v.]", len(data), err)
+			continue
+		case kept.ForModel:
+			fmt.Fprintf(&text, "\n[The user was shown an image of %d×%d. Don't describe it unless you can see it.]", kept.Width, kept.Height)
+		default:
+			fmt.Fprintf(&text, "\n[The user was shown an image of %d×%d, which is too large for you to see.]", kept.Width, kept.Height)
+		}
+		images = append(images, kept)
+	}
+	return images, text.String()
+}
+
+func keepImage(blobs blob.Dir, data []byte) (chat.Image, error) {
+	config, format, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return chat.Image{}, err
+	}
+	kept := chat.Image{Image: model.Image{Type: "image/" + format, Size: len(data)}, Width: config.Width, Height: config.Height}
+	if kept.ForModel = max(config.Width, config.Height) <= maxSide && len(data) <= maxImageSize; kept.ForModel {
+		// A sound header with a broken body would fail at the provider instead.
+		if _, _, err := image.Decode(bytes.NewReader(data)); err != nil {
+			return chat.Image{}, err
+		}
+	}
+	kept.Blob, err = blobs.Put(data)
+	return kept, err
+}
