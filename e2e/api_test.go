@@ -212,3 +212,25 @@ func TestPagesAndLongResults(t *testing.T) {
 		t.Errorf("got %+v, then %+v", first, second)
 	}
 }
+
+func TestStartingAgainOnlyMakesANewLink(t *testing.T) {
+	u := newUser(t, scripted.FromPrompt)
+	s := u.serve()
+	again := u.command()
+	again.Env = append(again.Env, "PATH=") // No browser can be found.
+	out, err := again.CombinedOutput()
+	must(t, err)
+	code := regexp.MustCompile(regexp.QuoteMeta(s.URL) + `/#sign-in=(\w+)`).FindSubmatch(out)
+	if code == nil {
+		t.Fatalf("it printed %s", out)
+	}
+	for _, want := range []int{http.StatusOK, http.StatusUnauthorized} {
+		status, body := s.request(t, "POST /sign-in", fmt.Sprintf(`{"code":%q}`, code[1]), "Authorization", "")
+		if status != want || strings.Contains(body, s.Token) != (want == http.StatusOK) {
+			t.Errorf("got %d %s, want %d", status, body, want)
+		}
+	}
+	if status, page := s.request(t, "GET /chats/any", "", "Authorization", ""); status != http.StatusOK || !strings.Contains(page, `id="root"`) {
+		t.Errorf("a view's URL gave %d %s", status, page)
+	}
+}

@@ -103,6 +103,7 @@ func deleteChat(ctx context.Context, s session, in ChatRef) (None, error) {
 
 // ChatsQuery asks for a page of chats.
 type ChatsQuery struct {
+	Title    string `query:"title" maxLength:"200" doc:"Only those with this in their title"`
 	Archived bool   `query:"archived" doc:"List the archived chats instead"`
 	Cursor   string `query:"cursor" doc:"The page before's next"`
 	Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
@@ -125,7 +126,7 @@ func listChats(ctx context.Context, s session, in ChatsQuery) (page ChatsPage, e
 		after = journal.Summary{ID: id, Updated: time.UnixMilli(millis)}
 	}
 	limit := cmp.Or(in.Limit, 100)
-	if page.Chats, err = s.Journal.Chats(ctx, s.owner, in.Archived, after, limit+1); len(page.Chats) > limit {
+	if page.Chats, err = s.Journal.Chats(ctx, s.owner, journal.Query{Archived: in.Archived, Title: in.Title, After: after, Limit: limit + 1}); len(page.Chats) > limit {
 		last := page.Chats[limit-1]
 		page.Chats, page.Next = page.Chats[:limit], fmt.Sprintf("%d.%s", last.Updated.UnixMilli(), last.ID)
 	}

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -89,9 +90,16 @@ func undo(ctx context.Context, s session, in UndoRequest) (UndoResult, error) {
 	ctx = context.WithoutCancel(ctx) // A closed tab doesn't leave it half done.
 	var undone chat.Undone
 	for _, each := range chosen {
-		if err = u.Undo(ctx, each.Changes, in.Body.Anyway); err != nil {
-			err = problem.Conflict.Errorf("Undoing stopped at “%s”. %w", each.Summary, err)
+		left, failure := u.Undo(ctx, each.Changes, in.Body.Anyway)
+		if failure != nil {
+			err = errors.Join(err, problem.Conflict.Errorf("Undoing stopped at “%s”. %w", each.Summary, failure))
 			break
+		}
+		if left > 0 && left == len(each.Changes.Moves) {
+			err = errors.Join(err, problem.Conflict.Errorf("“%s” was not undone, since nothing could be moved back. Clear what is in the way, and undo it again.", each.Summary))
+			continue
+		} else if left > 0 {
+			each.Summary += fmt.Sprintf(" (but for %d that could not be moved back)", left)
 		}
 		undone.Calls, undone.Summaries = append(undone.Calls, each.Call), append(undone.Summaries, each.Summary)
 	}

@@ -42,30 +42,30 @@ func (u Undoing) Warnings(changes []tool.Changes) (warnings []string) {
 	return warnings
 }
 
-// Undo takes back one call's changes, and fails if it can't take back all. After
-// Warnings has been heard, anyway lets it leave out the moves that it can't reverse.
-func (u Undoing) Undo(ctx context.Context, c tool.Changes, anyway bool) error {
+// Undo takes back one call's changes, and fails if it can't take back all. After Warnings
+// has been heard, anyway lets it leave out the moves that it can't reverse, which it counts.
+func (u Undoing) Undo(ctx context.Context, c tool.Changes, anyway bool) (left int, err error) {
 	now := forecast{reach: u.reach}
 	if w := c.Write; w != nil {
 		if err := u.restore(ctx, *w, now.content(w.Path)); err != nil {
-			return fmt.Errorf("%s could not be restored: %w", w.Path, err)
+			return 0, fmt.Errorf("%s could not be restored: %w", w.Path, err)
 		}
 	}
 	var back []move
 	movable, blocked := now.movable(c.Moves)
 	if blocked != nil && !anyway {
-		return errors.New(strings.Join(blocked, " "))
+		return 0, errors.New(strings.Join(blocked, " "))
 	}
 	for _, m := range movable {
 		reversed, err := u.reach.locateMove(m.To, m.From)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		back = append(back, reversed)
 	}
 	if len(back) > 0 {
 		if _, err := runBatch(ctx, back); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	for _, path := range slices.Backward(c.Made) {
@@ -75,7 +75,7 @@ func (u Undoing) Undo(ctx context.Context, c tool.Changes, anyway bool) error {
 			}
 		}
 	}
-	return nil
+	return len(blocked), nil
 }
 
 func (u Undoing) restore(ctx context.Context, w tool.Write, now string) error {

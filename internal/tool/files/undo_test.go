@@ -30,7 +30,8 @@ func (w *world) undo(changes []tool.Changes) (warnings []string) {
 	check(w, err)
 	warnings = u.Warnings(changes)
 	for _, c := range changes {
-		check(w, u.Undo(w.Context(), c, warnings != nil))
+		_, err := u.Undo(w.Context(), c, warnings != nil)
+		check(w, err)
 	}
 	return warnings
 }

@@ -107,7 +107,7 @@ func TestAnotherOwnerSeesNothing(t *testing.T) {
 		}
 	}
 	for owner, want := range map[string]int{"owner": 1, "other": 0} {
-		chats, err := j.Chats(ctx, owner, false, journal.Summary{}, 10)
+		chats, err := j.Chats(ctx, owner, journal.Query{Title: "PRIV", Limit: 10})
 		must(t, err)
 		folders, err := j.Folders(ctx, owner)
 		if err != nil || len(chats) != want || len(folders) != want {
@@ -180,7 +180,7 @@ func TestChatsComeInPages(t *testing.T) {
 	}
 	var got []string
 	for after := (journal.Summary{}); ; {
-		page, err := j.Chats(t.Context(), "owner", false, after, 3)
+		page, err := j.Chats(t.Context(), "owner", journal.Query{After: after, Limit: 3})
 		if must(t, err); len(page) == 0 {
 			break
 		}

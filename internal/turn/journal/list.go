@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"strings"
 	"time"
 
 	"tidebreak/internal/db"
@@ -11,16 +12,24 @@ import (
 	"tidebreak/internal/turn/chat"
 )
 
-// Chats returns an owner's archived or other chats, the last active first, from
-// just after a summary that it returned before, or from the start if that is zero.
-func (j *Journal) Chats(ctx context.Context, owner string, archived bool, after Summary, limit int) ([]Summary, error) {
+// A Query picks a page of an owner's chats.
+type Query struct {
+	Archived bool
+	Title    string  // a part of it
+	After    Summary // the last of the page before, if any
+	Limit    int
+}
+
+// Chats returns an owner's chats, the last active first.
+func (j *Journal) Chats(ctx context.Context, owner string, q Query) ([]Summary, error) {
 	updated := int64(math.MaxInt64)
-	if after.ID != "" {
-		updated = after.Updated.UnixMilli()
+	if q.After.ID != "" {
+		updated = q.After.Updated.UnixMilli()
 	}
-	return db.All(ctx, j.db, readSummary,
-		selectSummary+`WHERE owner = $1 AND archived = $5 AND (updated, id) < ($2, $3) ORDER BY updated DESC, id DESC LIMIT $4`,
-		owner, updated, db.Text(after.ID), limit, archived)
+	pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(db.Text(q.Title)) + "%"
+	return db.All(ctx, j.db, readSummary, selectSummary+`WHERE owner = $1 AND archived = $2 AND (updated, id) < ($3, $4)
+		AND lower(title) LIKE lower($5) ESCAPE '!' ORDER BY updated DESC, id DESC LIMIT $6`,
+		owner, q.Archived, updated, db.Text(q.After.ID), pattern, q.Limit)
 }
 
 // Running returns every owner's chats that have a worker or need one.
