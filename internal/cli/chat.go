@@ -140,22 +140,17 @@ func (a *app) chatShow() *cobra.Command {
 }
 
 func (s *screen) chat(c api.Chat) {
-	field := func(name, value string) {
-		if value != "" {
-			fmt.Fprintln(s, s.paint(dim, fmt.Sprintf("%-10s", name)), oneLine(value))
-		}
-	}
-	field("title", c.Title)
-	field("status", string(c.Status))
-	field("model", c.Model)
-	field("mode", string(c.Mode))
-	field("workspace", c.Workspace)
+	s.field("title", c.Title)
+	s.field("status", string(c.Status))
+	s.field("model", c.Model)
+	s.field("mode", string(c.Mode))
+	s.field("workspace", c.Workspace)
 	for _, folder := range c.Folders {
-		field("folder", folder.Path+" ("+access(folder.Writable)+")")
+		s.field("folder", folder.Path+" ("+access(folder.Writable)+")")
 	}
-	field("off", strings.Join(c.Off, ", "))
+	s.field("off", strings.Join(c.Off, ", "))
 	for _, grant := range c.Grants {
-		field("grant", grant.String())
+		s.field("grant", grant.String())
 	}
 }
 

@@ -18,7 +18,7 @@ func (a *app) command(use, short string, run func(ctx context.Context, args []st
 	return &cobra.Command{
 		Use: use, Short: short,
 		Args: func(_ *cobra.Command, args []string) error {
-			names := strings.Fields(strings.Replace(use, " -- ", " ", 1))[1:]
+			names := strings.Fields(use)[1:]
 			switch {
 			case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 				return fmt.Errorf("%s is missing.", strings.TrimSuffix(names[len(args)], "..."))

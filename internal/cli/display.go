@@ -116,10 +116,8 @@ func (d *display) answer(text string) {
 	if d.narration = ""; d.asJSON || d.spoke || text == "" {
 		return
 	}
-	if d.log.clearStatus(); d.out.terminal {
-		text = inert(text)
-	}
-	fmt.Fprintln(d.out, strings.TrimSuffix(text, "\n"))
+	d.log.clearStatus()
+	d.out.exact(text)
 }
 
 var taskMarks = map[string]string{"pending": "[ ]", "in_progress": "[>]", "done": "[x]"}

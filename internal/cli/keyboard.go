@@ -107,8 +107,7 @@ func (a *app) piped(ctx context.Context) (string, error) {
 	read := make(chan struct{})
 	go func() {
 		defer close(read)
-		decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
-		text, err = io.ReadAll(io.LimitReader(decoded, chat.MaxMessage+1))
+		text, err = io.ReadAll(io.LimitReader(decoded(os.Stdin), chat.MaxMessage+1))
 	}()
 	for slow, finished := time.After(5*time.Second), false; !finished; {
 		select {
@@ -128,4 +127,9 @@ func (a *app) piped(ctx context.Context) (string, error) {
 		a.keyboard.file, _ = os.Open(console) // Without one, cards wait in the Inbox.
 	}
 	return string(text), nil
+}
+
+// decoded reads UTF-8, or what a byte order mark says.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

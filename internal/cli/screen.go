@@ -55,6 +55,21 @@ func (s *screen) paint(style style, text string) string {
 
 func (s *screen) line(style style, text string) { fmt.Fprintln(s, s.paint(style, text)) }
 
+// field prints a named value, unless it is empty.
+func (s *screen) field(name, value string) {
+	if value != "" {
+		fmt.Fprintln(s, s.paint(dim, fmt.Sprintf("%-10s", name)), oneLine(value))
+	}
+}
+
+// exact prints text as it is for a pipe, and made safe for a terminal.
+func (s *screen) exact(text string) {
+	if s.terminal {
+		text = inert(text)
+	}
+	fmt.Fprintln(s, strings.TrimSuffix(text, "\n"))
+}
+
 func (s *screen) error(err error) {
 	fmt.Fprintln(s, s.paint(red, "tidebreak:"), inert(err.Error()))
 }

@@ -61,17 +61,21 @@ func (a *app) invite(ctx context.Context, url string, open bool) error {
 	a.log.line(bold, "Tidebreak is serving at "+url)
 	a.log.line(plain, "Sign in with this link, which works once: "+signIn.Link(url))
 	if open {
-		browser.Stdout, browser.Stderr = nil, nil
-		opened := make(chan error, 1)
-		// Where the opener is the browser itself, it runs for as long as that does.
-		go func() { opened <- browser.OpenURL(signIn.Link(url)) }()
-		select {
-		case err = <-opened:
-		case <-time.After(time.Second):
-		}
+		a.openBrowser(signIn.Link(url))
+	}
+	return nil
+}
+
+func (a *app) openBrowser(link string) {
+	browser.Stdout, browser.Stderr = nil, nil
+	opened := make(chan error, 1)
+	// Where the opener is the browser itself, it runs for as long as that does.
+	go func() { opened <- browser.OpenURL(link) }()
+	select {
+	case err := <-opened:
 		if err != nil {
 			a.log.line(dim, "No browser could be opened here, so open the link yourself.")
 		}
+	case <-time.After(time.Second):
 	}
-	return nil
 }

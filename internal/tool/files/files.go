@@ -28,6 +28,13 @@ func Tools(dataDir string) []tool.Tool {
 	}
 }
 
+// Readers returns the tools that only read, described for a client whose one folder is the workspace.
+func Readers(dataDir string) []tool.Tool {
+	readers := Tools(dataDir)[:3]
+	readers[0].Description = "Read a text file. In all these tools, a path is relative to the folder that is served."
+	return readers
+}
+
 func define[A any](dataDir, name, description, schema string, prepare func(context.Context, *reach, A) (tool.Prepared, error)) tool.Tool {
 	return tool.New(name, description, schema, func(ctx context.Context, env tool.Env, args A) (tool.Prepared, error) {
 		r, err := newReach(dataDir, env)

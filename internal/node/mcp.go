@@ -1,0 +1,31 @@
+package node
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"tidebreak/internal/problem"
+	"tidebreak/internal/tool"
+	"tidebreak/internal/tool/files"
+	"tidebreak/internal/tool/mcpserve"
+)
+
+// ServeFiles offers one folder's files to an MCP client, for reading. It opens
+// no database, and knows the data folder only in order to keep out of it.
+func ServeFiles(ctx context.Context, dataDir, folder string) error {
+	info, err := os.Stat(folder)
+	if err != nil || !info.IsDir() {
+		return problem.Invalid.Errorf("%q is not a folder. Name the one to serve.", folder)
+	}
+	if folder, err = filepath.Abs(folder); err != nil {
+		return err
+	}
+	if dataDir, err = makeDataDir(dataDir); err != nil {
+		return err
+	}
+	if data, err := os.Stat(dataDir); err == nil && os.SameFile(data, info) {
+		return problem.Invalid.Errorf("%s is Tidebreak's own data folder, which is private. Name another.", folder)
+	}
+	return mcpserve.Serve(ctx, Version(), files.Readers(dataDir), tool.Env{Workspace: folder})
+}
