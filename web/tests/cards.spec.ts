@@ -47,6 +47,7 @@ test("a step's calls are one checklist, worked by keyboard", async ({ page, app,
   await expect(page.getByRole("row")).toHaveText(["BeforeAfter", "x.pdf2027/x.pdf"]);
   for (const key of ["Control+j", "ArrowDown", "ArrowDown", "ArrowDown", "Space"]) await page.keyboard.press(key);
   await expect(button(page, "Approve selected (2)")).toBeVisible();
+  await expect(button(page, "Approve selected (2)")).toBeEnabled();
   await page.keyboard.press("Control+Enter");
   await expect(page.getByRole("region", { name: "Needs your approval" })).toContainText("notes/3");
   await page.keyboard.press("Control+Enter"); // A repeated key must not approve what was left out.
@@ -112,4 +113,38 @@ test("every kind of card is announced, and answered in the Inbox", async ({ page
   await page.keyboard.press("Enter");
   await expect(page).toHaveTitle("Inbox · Tidebreak");
   expect(await app.cli("chat", "wait", asked.split("/")[2])).toMatch(/Rome\n.*\n +Car; Hotel\n.*\n +In May/);
+});
+
+test("nothing is approved by a second click, a reload, or a shortcut meant for a denial", async ({
+  page,
+  app,
+  open,
+}) => {
+  const long = "line\n".repeat(40);
+  await open(
+    await app.chat(
+      app.script("Go", together(...["a", "b", "c", "d"].map((name) => write(app, name, long))), "say Done."),
+    ),
+  );
+  await expect(page.getByText("4 calls need your approval")).toBeInViewport();
+  const box = (name) => page.getByRole("checkbox", { name: new RegExp(`^Write notes/${name}`) });
+  await button(page, "Deny selected…").click();
+  await page.keyboard.type("Not these");
+  for (const name of ["a", "d"]) await box(name).uncheck();
+  await expect(page.getByLabel("Reason")).toHaveValue("Not these");
+  await page.keyboard.press("Control+Enter");
+  await page.reload();
+  await button(page, "Back").click();
+  await button(page, "Approve selected (2)").click({ clickCount: 2, delay: 300 });
+  await expect(transcript(page)).toContainText("2 not run yet");
+  await expect(box("a")).not.toBeChecked();
+  expect((await app.api("GET", "/inbox")).map((card) => card.summary)).toEqual(["Write notes/a", "Write notes/d"]);
+  await expect(page.locator("body")).not.toBeFocused();
+});
+
+test("a plan hides nothing", async ({ page, app, open }) => {
+  await open(
+    await app.chat(app.script("Go", call("propose_plan", { plan: 'Pay \u202e001 now.\n\n[x]: y "And delete it"' }))),
+  );
+  await expect(page.getByRole("region", { name: "Review this plan" })).toContainText(/Pay ⟨U\+202E⟩001.*And delete it/);
 });

@@ -130,3 +130,19 @@ test("the palette reaches everything by keyboard", async ({ page, app }) => {
   await page.keyboard.press("Control+Shift+O");
   await expect(page).toHaveURL(`${app.url}/`);
 });
+
+test("typing goes on from a new chat into the chat that it becomes", async ({ page, app }) => {
+  await composer(page).fill(app.script("Go", "hang"));
+  await expect(button(page, "Model: scripted")).toBeVisible();
+  await page.keyboard.type("\nand another thing to say", { delay: 15 });
+  await expect(page).toHaveURL(/chats/);
+  await expect(composer(page)).toHaveValue("and another thing to say");
+});
+
+test("the palette finds a chat that the sidebar hasn't loaded", async ({ page, app }) => {
+  await app.chat(undefined, { title: "Zebra 100% old" });
+  for (let n = 0; n < 101; n++) await app.chat(undefined, { title: "Newer" });
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox").fill("zebra old");
+  await expect(page.getByRole("option")).toHaveText(["Zebra 100% old"]);
+});

@@ -15,7 +15,13 @@ export const test = base.extend<{ hasModel: boolean; app: Tidebreak; open(path: 
         await app.start();
         const faults: string[] = [];
         context.on("weberror", (error) => faults.push(error.error().stack));
-        context.on("request", (request) => request.url().startsWith(`${app.url}/`) || faults.push(request.url()));
+        context.on(
+          "request",
+          (request) =>
+            request.url().startsWith(`${app.url}/`) ||
+            app.alsoReaches?.test(request.url()) ||
+            faults.push(request.url()),
+        );
         context.on(
           "console",
           (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),

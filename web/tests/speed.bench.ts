@@ -68,7 +68,9 @@ test("opening a chat", async ({ page, app, open }) => {
 for (const [shape, text] of Object.entries({
   "mixed Markdown": `${answer}\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n`.repeat(250),
   "one long list": "- an item with **bold** text in it\n".repeat(800),
-  "long code blocks": [375, 700].map((lines) => `~~~js\n${"const total = first(items) * second(items, 2) || 0;\n".repeat(lines)}~~~`).join("\n\n"),
+  "long code blocks": [375, 700]
+    .map((lines) => `~~~js\n${"const total = first(items) * second(items, 2) || 0;\n".repeat(lines)}~~~`)
+    .join("\n\n"),
 })) {
   test(`streaming ${shape}`, async ({ page, app }) => {
     await expect(button(page, "Model: scripted")).toBeVisible();

@@ -8,9 +8,9 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 
-const bin = (name) => resolve(import.meta.dirname, "../../bin/test", name);
+export const bin = (name) => resolve(import.meta.dirname, "../../bin/test", name);
 
-async function firstMatch(stream, pattern) {
+export async function firstMatch(stream, pattern) {
   const seen = [];
   for await (const line of createInterface(stream)) {
     if (pattern.test(line)) return line.match(pattern)[0];
@@ -38,6 +38,8 @@ export class Tidebreak {
   url = "";
   link = "";
   modelURL = "";
+  /** Where the browser may go besides the app. */
+  alsoReaches?: RegExp;
   server?: ChildProcess;
   private model?: ChildProcess;
   private scripts = new Map<string, string>();

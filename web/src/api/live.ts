@@ -95,6 +95,6 @@ function receive(update: Update) {
   if (update.type === "lists_changed") refresh("list");
   if (update.chat) {
     followers.get(update.chat)?.update(update);
-    if (!update.delta) refresh("chat", update.chat);
+    if (!update.delta && !update.progress) refresh("chat", update.chat);
   }
 }

@@ -1,4 +1,11 @@
-import { MutationCache, QueryClient, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryClient,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
 import { toast } from "../ui/Toasts";
 import { api, body, inChat } from "./client";
 import type { Wire } from "./types";
@@ -11,7 +18,10 @@ export const queries: QueryClient = new QueryClient({
   },
   mutationCache: new MutationCache({
     onError: (error, _input, _result, mutation) => void (mutation.meta?.showsError || toast(error.message)),
-    onSettled: () => queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "provider" }),
+    onSettled: () =>
+      queries.invalidateQueries({
+        predicate: ({ queryKey }) => queryKey[0] !== "provider" && queryKey[0] !== "offers",
+      }),
   }),
 });
 
@@ -49,18 +59,24 @@ export const useSettings = () => useList("settings", () => api.GET("/api/v1/sett
 export const useProviders = () => useList("providers", () => api.GET("/api/v1/providers"));
 export const useServers = () => useList("servers", () => api.GET("/api/v1/mcp-servers"));
 
-export function useChats(archived = false) {
+export function useChats(archived = false, title = "") {
   return useInfiniteQuery({
-    queryKey: ["list", "chats", archived],
-    queryFn: ({ pageParam }) => body(api.GET("/api/v1/chats", { params: { query: { archived, cursor: pageParam } } })),
+    queryKey: ["list", "chats", archived, title],
+    placeholderData: keepPreviousData,
+    queryFn: ({ pageParam }) =>
+      body(api.GET("/api/v1/chats", { params: { query: { archived, title, cursor: pageParam } } })),
     initialPageParam: "",
     getNextPageParam: (page) => page.next,
     select: (data) => data.pages.flatMap((page) => page.chats),
   });
 }
 
-export const useChat = (id: string) =>
-  useQuery({ queryKey: ["chat", id], queryFn: () => body(api.GET("/api/v1/chats/{chat}", inChat(id))) });
+export const chatQuery = (id: string) => ({
+  queryKey: ["chat", id],
+  queryFn: () => body(api.GET("/api/v1/chats/{chat}", inChat(id))),
+});
+
+export const useChat = (id: string) => useQuery(chatQuery(id));
 
 export const useChangeChat = (id: string) =>
   useAction((change: Wire["ChatSettings"]) => api.PATCH("/api/v1/chats/{chat}", { ...inChat(id), body: change }));
@@ -83,3 +99,8 @@ export const modelsOf = (status: Wire["ProviderStatus"]) => ({
   queryKey: ["provider", "models", status],
   queryFn: () => body(api.GET("/api/v1/providers/{provider}/models", { params: { path: { provider: status.name } } })),
 });
+
+export const inServer = (server: string) => ({ params: { path: { server } } });
+
+export const useServerTools = (server: string) =>
+  useList(`tools of ${server}`, () => api.GET("/api/v1/mcp-servers/{server}/tools", inServer(server)));

@@ -92,6 +92,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{chat}/images/{blob}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an image from a tool result */
+        get: operations["get-image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{chat}/messages": {
         parameters: {
             query?: never;
@@ -385,6 +402,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/mcp-imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Verify and add the chosen servers of some JSON */
+        post: operations["import-mcp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp-imports/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show the servers in some JSON. Nothing is started or stored. */
+        post: operations["review-mcp-import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/mcp-servers": {
         parameters: {
             query?: never;
@@ -411,10 +462,116 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put?: never;
+        /** Verify new settings for an MCP server, and store them */
+        put: operations["edit-mcp-server"];
         post?: never;
         /** Remove an MCP server */
         delete: operations["remove-mcp-server"];
+        options?: never;
+        head?: never;
+        /** Switch an MCP server on, which verifies it, or off */
+        patch: operations["enable-mcp-server"];
+        trace?: never;
+    };
+    "/api/v1/mcp-servers/{server}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Mark rewritten descriptions as seen */
+        delete: operations["acknowledge-mcp-changes"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp-servers/{server}/offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an MCP server's resources and prompts */
+        get: operations["list-mcp-offers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp-servers/{server}/prompt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fill in a prompt */
+        post: operations["get-mcp-prompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp-servers/{server}/resource": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a resource as text */
+        get: operations["read-mcp-resource"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp-servers/{server}/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Wait until the sign-in ends */
+        get: operations["await-mcp-sign-in"];
+        put?: never;
+        /** Begin an OAuth sign-in, and get the page to open */
+        post: operations["sign-in-mcp-server"];
+        /** Sign out of an MCP server */
+        delete: operations["sign-out-mcp-server"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp-servers/{server}/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an MCP server's stored tools */
+        get: operations["list-mcp-tools"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -429,8 +586,25 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Start an MCP server again and refresh its tools */
+        /** Reconnect to an MCP server and refresh its tools */
         post: operations["verify-mcp-server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/programs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find the program that a command would run */
+        get: operations["find-program"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -547,6 +721,7 @@ export interface components {
             /** @description The file that it is about */
             file?: string;
             id: string;
+            images?: components["schemas"]["Image"][];
             /** @description As the model got it */
             result?: string;
             /** @enum {string} */
@@ -555,6 +730,16 @@ export interface components {
             tool: string;
             /** @description Unless the chat lists it as undone */
             undoable?: boolean;
+        };
+        Candidate: {
+            config: components["schemas"]["MCPConfig"];
+            /** @description It isn't if the file says so, or if a value has yet to be entered */
+            enabled: boolean;
+            name: string;
+            /** @description What was changed, left out, or is still needed */
+            notes: string[];
+            /** @description Why it can't be imported */
+            problem?: string;
         };
         Card: {
             /** @description Exactly what will run */
@@ -570,6 +755,10 @@ export interface components {
             id: string;
             /** @enum {string} */
             kind: "approval" | "questions" | "plan";
+            /** @description An http or https page that the user is asked to open, before answering */
+            link?: string;
+            /** @description A running call asks, so the chat stays running, and the card goes if the call does */
+            live?: boolean;
             /** @description The preview of a batch of moves, as a table */
             moves?: components["schemas"]["Move"][];
             /** @description The standing grants that an approval can add */
@@ -578,7 +767,11 @@ export interface components {
             plan?: string;
             /** @description The whole effect, such as a diff */
             preview?: string;
+            /** @description What was wrong with the last answers */
+            problem?: string;
             questions?: components["schemas"]["Question"][];
+            /** @description What a server says about the call or the questions */
+            quote?: components["schemas"]["Quote"];
             summary: string;
             tool?: string;
         };
@@ -592,6 +785,8 @@ export interface components {
             /** @enum {string} */
             mode: "plan" | "ask" | "auto" | "allow";
             model: string;
+            /** @description The MCP tools and servers that are switched off */
+            off: string[];
             queue: components["schemas"]["Message"][];
             queue_paused: boolean;
             /**
@@ -621,6 +816,10 @@ export interface components {
             /** @description PROVIDER/MODEL, from the next turn on */
             model?: string;
             title?: string;
+            /** @description Switch mcp__SERVER__TOOL, or a whole server as mcp__SERVER__, on or off */
+            tools?: {
+                [key: string]: boolean;
+            };
         };
         ChatsPage: {
             chats: components["schemas"]["Summary"][];
@@ -753,6 +952,25 @@ export interface components {
             /** @description The folder, for that kind */
             path?: string;
         };
+        Image: {
+            blob: string;
+            /** @description It is within what providers take */
+            for_model?: boolean;
+            /** Format: int64 */
+            height: number;
+            /**
+             * Format: int64
+             * @description In bytes
+             */
+            size: number;
+            /** @enum {string} */
+            type: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+            /** Format: int64 */
+            width: number;
+        };
+        ImageData: {
+            data: string;
+        };
         InboxCard: {
             /** @description Exactly what will run */
             arguments?: unknown;
@@ -769,6 +987,10 @@ export interface components {
             id: string;
             /** @enum {string} */
             kind: "approval" | "questions" | "plan";
+            /** @description An http or https page that the user is asked to open, before answering */
+            link?: string;
+            /** @description A running call asks, so the chat stays running, and the card goes if the call does */
+            live?: boolean;
             /** @description The preview of a batch of moves, as a table */
             moves?: components["schemas"]["Move"][];
             /** @description The standing grants that an approval can add */
@@ -777,7 +999,11 @@ export interface components {
             plan?: string;
             /** @description The whole effect, such as a diff */
             preview?: string;
+            /** @description What was wrong with the last answers */
+            problem?: string;
             questions?: components["schemas"]["Question"][];
+            /** @description What a server says about the call or the questions */
+            quote?: components["schemas"]["Quote"];
             /** Format: date-time */
             since: string;
             summary: string;
@@ -803,25 +1029,137 @@ export interface components {
             steering?: boolean;
             tasks?: components["schemas"]["Task"][];
             text?: string;
+            /** @description The card went unanswered */
+            withdrawn?: boolean;
         };
         MCPConfig: {
             args?: string[];
-            /** @description A name to find on the PATH, or the path of a program */
-            command: string;
+            /** @enum {string} */
+            auth?: "none" | "bearer" | "bearer_env" | "oauth";
+            /** @description The variable that holds the bearer token */
+            bearer_env?: string;
+            /** @description For OAuth; without one, Tidebreak registers itself */
+            client_id?: string;
+            /** @description A name to find on the login shell's PATH, or the path of a program */
+            command?: string;
             /** @description The absolute path to run it in; by default the home folder */
             dir?: string;
+            /** @description The names of variables whose values are stored */
+            env?: string[];
             /** @description Variables to forward besides HOME and PATH, by name */
             env_from?: string[];
+            /** @description The names of up to eight headers whose values are stored */
+            headers?: string[];
+            /**
+             * Format: int64
+             * @description How long a request may take, not counting waits for the user; by default 30 minutes
+             */
+            timeout_ms?: number;
+            url?: string;
+        };
+        MCPDraft: {
+            config: components["schemas"]["MCPConfig"];
+            /** @description Left out, a new server is enabled and an edited one stays as it is */
+            enabled?: boolean;
+            /** @description The <server> of mcp__<server>__<tool> */
+            name: string;
+            secrets?: components["schemas"]["MCPSecrets"];
+        };
+        MCPImport: {
+            /** @description The candidates to import */
+            names?: string[];
+            text: string;
+        };
+        MCPImported: {
+            /** @description Set if it was added */
+            health?: string;
+            name: string;
+            problem?: string;
+        };
+        MCPOffers: {
+            prompts: components["schemas"]["MCPPrompt"][];
+            resources: components["schemas"]["MCPResource"][];
+        };
+        MCPPrompt: {
+            arguments: components["schemas"]["MCPPromptArgument"][];
+            description?: string;
+            name: string;
+            title?: string;
+        };
+        MCPPromptArgument: {
+            description?: string;
+            name: string;
+            required: boolean;
+        };
+        MCPPromptValues: {
+            arguments?: {
+                [key: string]: string;
+            };
+            name: string;
+        };
+        MCPResource: {
+            description?: string;
+            mime_type?: string;
+            name: string;
+            uri: string;
+        };
+        MCPSecrets: {
+            bearer?: string;
+            client_secret?: string;
+            env?: {
+                [key: string]: string;
+            };
+            headers?: {
+                [key: string]: string;
+            };
         };
         MCPServer: {
+            /**
+             * Format: int64
+             * @description How many tools have a rewritten description that has not been seen
+             */
+            changed: number;
             config: components["schemas"]["MCPConfig"];
+            enabled: boolean;
             /** @enum {string} */
-            health: "healthy" | "needs_attention";
+            health: "healthy" | "connecting" | "reconnecting" | "needs_attention" | "disabled" | "not_verified";
             name: string;
             /** @description Why it needs attention */
             problem?: string;
+            /** @description The absolute path that its command was last found at */
+            program?: string;
+            /** @description It wants an OAuth sign-in */
+            sign_in_available: boolean;
+            /** @description The end of what it printed, without secrets */
+            stderr?: string;
+            stored: components["schemas"]["MCPStored"];
             /** @description The server's own names for its tools */
             tools: string[];
+        };
+        MCPSignIn: {
+            /** @description The page to open, on the machine that Tidebreak runs on */
+            url: string;
+        };
+        MCPStored: {
+            bearer: boolean;
+            client_secret: boolean;
+            env: string[];
+            headers: string[];
+            signed_in: boolean;
+        };
+        MCPSwitch: {
+            enabled: boolean;
+        };
+        MCPText: {
+            text: string;
+        };
+        MCPTool: {
+            description: string;
+            /** @description What the model calls it */
+            model_name: string;
+            name: string;
+            /** @description What it said before a rewrite that has not been seen */
+            previous_description?: string;
         };
         Message: {
             id: string;
@@ -835,11 +1173,6 @@ export interface components {
             from: string;
             to: string;
         };
-        NewMCPServer: {
-            config: components["schemas"]["MCPConfig"];
-            /** @description The <server> of mcp__<server>__<tool> */
-            name: string;
-        };
         NewMessage: {
             /**
              * @description What to do if a turn is under way. By default, what the setting says.
@@ -849,6 +1182,9 @@ export interface components {
             /** @description Saved with the message, and only if it is accepted */
             settings?: components["schemas"]["ChatSettings"];
             text: string;
+        };
+        Program: {
+            path: string;
         };
         ProviderStatus: {
             base_url: string;
@@ -866,8 +1202,14 @@ export interface components {
             stored: boolean;
         };
         Question: {
+            /** @description Only its options are answers */
+            closed?: boolean;
+            /** @description What to start from */
+            default?: components["schemas"]["Answer"];
             /** @description Several options may be chosen */
             multiple?: boolean;
+            /** @description It may be left empty */
+            optional?: boolean;
             options?: string[];
             question: string;
         };
@@ -881,6 +1223,11 @@ export interface components {
              */
             position?: number;
             text?: string;
+        };
+        Quote: {
+            /** @description Such as: the MCP server notes */
+            from: string;
+            text: string;
         };
         Receipt: {
             id: string;
@@ -987,6 +1334,8 @@ export interface components {
             error?: string;
             /** @description The transcript's rows that the event adds or changes */
             items?: components["schemas"]["Item"][];
+            /** @description The latest line from the running call */
+            progress?: string;
             /**
              * Format: int64
              * @description The event's number: the cursor to resume from
@@ -997,7 +1346,7 @@ export interface components {
              * @enum {string}
              */
             status?: "idle" | "running" | "waiting";
-            /** @description An event's name, or delta, lists_changed, pong or error */
+            /** @description An event's name, or delta, progress, lists_changed, pong or error */
             type: string;
         };
     };
@@ -1012,6 +1361,8 @@ export interface operations {
     "list-chats": {
         parameters: {
             query?: {
+                /** @description Only those with this in their title */
+                title?: string;
                 /** @description List the archived chats instead */
                 archived?: boolean;
                 /** @description The page before's next */
@@ -1260,6 +1611,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Chat"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-image": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                chat: string;
+                blob: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImageData"];
                 };
             };
             /** @description Error */
@@ -1851,6 +2234,72 @@ export interface operations {
             };
         };
     };
+    "import-mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MCPImport"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPImported"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "review-mcp-import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MCPImport"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Candidate"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "list-mcp-servers": {
         parameters: {
             query?: never;
@@ -1889,7 +2338,42 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewMCPServer"];
+                "application/json": components["schemas"]["MCPDraft"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPServer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "edit-mcp-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MCPDraft"];
             };
         };
         responses: {
@@ -1942,6 +2426,295 @@ export interface operations {
             };
         };
     };
+    "enable-mcp-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MCPSwitch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPServer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "acknowledge-mcp-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPServer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-mcp-offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPOffers"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-mcp-prompt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MCPPromptValues"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPText"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "read-mcp-resource": {
+        parameters: {
+            query: {
+                uri: string;
+            };
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPText"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "await-mcp-sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPServer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "sign-in-mcp-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPSignIn"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "sign-out-mcp-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPServer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-mcp-tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MCPTool"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "verify-mcp-server": {
         parameters: {
             query?: never;
@@ -1960,6 +2733,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MCPServer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "find-program": {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Program"];
                 };
             };
             /** @description Error */

@@ -1,10 +1,12 @@
 import { ShieldCheck } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import type { KeyboardEvent } from "react";
 import type { Card, Wire } from "../api/types";
 import { Button } from "../ui/Button";
+import { useStored } from "../ui/stored";
 import { baseName, modifier } from "../ui/text";
 import { Effect, extent } from "./Effect";
-import { Choices, Frame, useDecide } from "./Frame";
+import { Choices, Frame, useArmed, useDecide } from "./Frame";
+import { Quote } from "./Quote";
 import { Visible } from "./Visible";
 
 export const describeGrant = (grant: Wire["Grant"], name = (path: string) => path) =>
@@ -12,21 +14,21 @@ export const describeGrant = (grant: Wire["Grant"], name = (path: string) => pat
 
 /** The approvals of one step: a card, or a checklist. */
 export function Approvals({ cards }: { cards: Card[] }) {
-  const [unticked, setUnticked] = useState(new Set<string>());
+  const owner = cards.at(-1)?.id;
+  const [left, setLeft] = useStored<string[]>(`${owner?.split("-")[0]}/unticked`, []);
+  const unticked = new Set(left);
+  const armed = useArmed();
   const { decide, busyWith } = useDecide();
   const several = cards.length > 1;
   const chosen = cards.filter((card) => !several || !unticked.has(card.id));
   const approve = (grant: boolean) =>
-    chosen.length && decide(...chosen.map((card) => ({ card: card.id, verdict: "approve" as const, grant })));
+    armed && chosen.length && decide(...chosen.map((card) => ({ card: card.id, verdict: "approve" as const, grant })));
   const offers = (name?: (path: string) => string) =>
     [...new Set(chosen.flatMap((card) => card.offer?.map((grant) => describeGrant(grant, name)) ?? []))].join(" and ");
   const effects = [...new Set(cards.map((card) => card.effect))];
   const grantable = chosen.length > 0 && chosen.every((card) => card.offer);
-  const tick = (id: string) => {
-    const next = new Set(unticked);
-    if (!next.delete(id)) next.add(id);
-    setUnticked(next);
-  };
+  const tick = (id: string) =>
+    setLeft(cards.flatMap((card) => (unticked.has(card.id) !== (card.id === id) ? [card.id] : [])));
 
   return (
     <Frame
@@ -40,7 +42,7 @@ export function Approvals({ cards }: { cards: Card[] }) {
             type="checkbox"
             className="size-4"
             checked={chosen.length === cards.length}
-            onChange={(event) => setUnticked(new Set(event.target.checked ? [] : cards.map((card) => card.id)))}
+            onChange={(event) => setLeft(event.target.checked ? [] : cards.map((card) => card.id))}
             onKeyDown={stepThroughBoxes}
           />
           Select all
@@ -80,6 +82,9 @@ export function Approvals({ cards }: { cards: Card[] }) {
               )}
               <div className={several ? "sm:pl-7" : undefined}>
                 <Effect card={card} />
+                {card.quote && cards.find((other) => other.summary === card.summary) === card && (
+                  <Quote quote={card.quote} />
+                )}
                 {effects.length > 1 && <p className="mt-1.5 text-xs text-muted">{card.effect}</p>}
               </div>
             </li>
@@ -89,11 +94,12 @@ export function Approvals({ cards }: { cards: Card[] }) {
       <p className="text-[0.8125rem] text-muted">
         {effects.length === 1 && effects[0]} {grantable && "“Always” lasts for this chat."}
       </p>
-      <Choices cards={chosen.map((card) => card.id)} deny={several ? "Deny selected" : "Deny"}>
+      <Choices owner={owner} cards={chosen.map((card) => card.id)} deny={several ? "Deny selected" : "Deny"}>
         {grantable && (
           <Button
             className="max-w-full"
             title={`Approve, and allow later writes in ${offers()} for this chat`}
+            aria-disabled={!armed}
             onClick={() => approve(true)}
           >
             <span className="truncate">
@@ -101,7 +107,13 @@ export function Approvals({ cards }: { cards: Card[] }) {
             </span>
           </Button>
         )}
-        <Button look="primary" disabled={chosen.length === 0} busy={busyWith("approve")} onClick={() => approve(false)}>
+        <Button
+          look="primary"
+          disabled={chosen.length === 0}
+          busy={busyWith("approve")}
+          aria-disabled={!armed}
+          onClick={() => approve(false)}
+        >
           {several ? `Approve selected (${chosen.length})` : "Approve once"}
         </Button>
       </Choices>

@@ -44,7 +44,11 @@ export function extent(card: Card) {
 }
 
 /** Sets a line's mark apart from its text, and puts a hunk's header in words. */
-const readable = (line: string) => line.replace(/^[-+ ]/, "$& ").replace(/^@@ -\S+ \+(\d+).*/, "  Line $1");
+const readable = (line: string) =>
+  line
+    .replace(/^\\ .*/, "  (no line break at the end)")
+    .replace(/^[-+ ]/, "$& ")
+    .replace(/^@@ -\S+ \+(\d+).*/, "  Line $1");
 
 function Diff({ text }: { text: string }) {
   // A run of like lines is one element, so a long diff stays light.

@@ -8,6 +8,7 @@ import { TextArea } from "../ui/Form";
 import { Menu, MenuChoices } from "../ui/Menu";
 import { useStored } from "../ui/stored";
 import { Choices, Frame, useDecide } from "./Frame";
+import { plainly } from "./Visible";
 
 type WorkingMode = NonNullable<Decision["mode"]>;
 
@@ -35,7 +36,7 @@ export function Plan({ card }: { card: Card }) {
   return (
     <Frame icon={ListChecks} label="Review this plan" onConfirm={comment}>
       <div ref={plan}>
-        <Markdown text={card.plan ?? ""} />
+        <Markdown text={plainly(card.plan ?? "")} />
       </div>
       <Comments comments={card.comments} />
       {quote && (

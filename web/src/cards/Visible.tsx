@@ -9,9 +9,15 @@ export const Visible = ({ text }: { text: string }) =>
         title="An invisible character"
         className="mx-px rounded bg-warn-soft px-0.5 font-mono text-[0.85em] text-warn"
       >
-        {part === "\r" ? "CR" : `U+${part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`}
+        {part === "\r" ? "CR" : codeOf(part)}
       </span>
     ) : (
       part
     ),
   );
+
+const codeOf = (character: string) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+
+/** For prose, where emoji need their joiners: spells out only what reorders text, or smuggles more in. */
+export const plainly = (text: string) =>
+  text.replace(/[\u202a-\u202e\u2066-\u2069\u200b\u{e0000}-\u{e007f}]/gu, (character) => `⟨${codeOf(character)}⟩`);

@@ -9,12 +9,13 @@ import { Notice } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
 import { plural } from "../ui/text";
 import { Opener } from "./Panel";
+import { Picture } from "./Picture";
 import { Undo } from "./Undo";
 
 export type CallItem = Item & { call: Call };
 
 const statuses: Record<Call["status"], { icon?: LucideIcon; word?: string; colour?: string }> = {
-  pending: { icon: Clock },
+  pending: { icon: Clock, word: "not run yet" },
   waiting: { icon: Clock, word: "waiting for you" },
   running: {},
   ok: { icon: Check },
@@ -32,7 +33,7 @@ export const Activity = memo(
   function Activity({ items }: { items: CallItem[] }) {
     const calls = items.map((item) => item.call);
     const latest = calls.find((call) => call.status === "running") ?? calls.at(-1);
-    const tally = (["error", "denied", "refused"] as const).flatMap((status) => {
+    const tally = (["pending", "error", "denied", "refused"] as const).flatMap((status) => {
       const count = calls.filter((call) => call.status === status).length;
       return count ? [`${count} ${statuses[status].word}`] : [];
     });
@@ -55,6 +56,13 @@ export const Activity = memo(
             {lines}
           </Fold>
         )}
+        <div className="flex flex-wrap gap-2 empty:hidden">
+          {calls.flatMap(
+            (call) =>
+              call.images?.map((image, i) => <Picture key={`${call.id} ${i}`} image={image} source={call.summary} />) ??
+              [],
+          )}
+        </div>
         {calls.map(
           (call) =>
             call.status === "unknown" && (

@@ -23,7 +23,7 @@ export function ChatPage({ id }: { id: string }) {
   const { data: chat, error } = useChat(id);
   const feed = useFeed(id);
   const opened = useOpened();
-  const scrolling = useScrolling(feed.rows[0]?.key, feed.loadEarlier);
+  const scrolling = useScrolling(feed.rows[0]?.key, feed.loadEarlier, feed.loaded ? chat?.cards[0]?.id : undefined);
   const undone = chat?.undone;
   const scope = useMemo(() => ({ id, undone: undone ?? [] }), [id, undone]);
   const retry = useAction(() => api.POST("/api/v1/chats/{chat}/retry", inChat(id)));
@@ -39,7 +39,11 @@ export function ChatPage({ id }: { id: string }) {
   }
   const last = feed.rows.at(-1);
   const working =
-    chat?.status === "running" && !last?.streaming && last?.kind !== "end" && last?.call?.status !== "running";
+    chat?.status === "running" &&
+    !chat.cards.length &&
+    !last?.streaming &&
+    last?.kind !== "end" &&
+    (!!feed.progress || last?.call?.status !== "running");
   const retryButton = (
     <Button small icon={RotateCcw} busy={retry.isPending} onClick={() => retry.mutate()}>
       {chat?.last_turn?.outcome === "stopped" ? "Go on" : "Retry"}
@@ -79,8 +83,8 @@ export function ChatPage({ id }: { id: string }) {
             <Failure error={feed.error ?? (error instanceof Problem && error.status ? error : null)} />
             {working && (
               <p role="status" className="flex h-7 items-center gap-2 text-muted">
-                <span className="m-1 size-2 animate-pulse rounded-full bg-accent" />
-                Working…
+                <span className="m-1 size-2 shrink-0 animate-pulse rounded-full bg-accent" />
+                <span className="truncate">{feed.progress ?? "Working…"}</span>
               </p>
             )}
             {chat?.steering.map((message) => (
@@ -90,7 +94,7 @@ export function ChatPage({ id }: { id: string }) {
           </div>
         </div>
         <div className="column relative flex flex-col gap-1.5 pb-3 sm:pb-5">
-          {!scrolling.atEnd && (
+          {!scrolling.atEnd && !chat?.cards.length && (
             <Button
               icon={ArrowDown}
               label="Jump to the latest"
@@ -130,13 +134,14 @@ function Controls({ chat, onSent }: { chat: Chat; onSent(): void }) {
         onChange={change.mutate}
         onDisconnect={disconnect.mutate}
         onStop={chat.status === "idle" ? undefined : () => stop.mutate()}
+        onSent={onSent}
         onSend={(message, key) =>
           api
             .POST("/api/v1/chats/{chat}/messages", {
               params: { path: { chat: chat.id }, header: { "Idempotency-Key": key } },
               body: message,
             })
-            .then(onSent)
+            .then(() => chat.id)
         }
       />
     </>

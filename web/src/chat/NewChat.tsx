@@ -1,6 +1,6 @@
 import { useLocation } from "wouter";
 import { api, body, Problem } from "../api/client";
-import { useChangeSettings, useChats, useDefaultModel, useProviders } from "../api/queries";
+import { chatQuery, queries, useChangeSettings, useChats, useDefaultModel, useProviders } from "../api/queries";
 import type { Wire } from "../api/types";
 import { Composer, draftOf, focusComposer, type Setup } from "../composer/Composer";
 import { Page } from "../frame/Page";
@@ -10,7 +10,7 @@ import { TourButton } from "../welcome/TourButton";
 import { Welcome } from "../welcome/Welcome";
 
 /** `chat` is set once it has been made, so that sending again after a failure makes no second one. */
-const fresh: Setup & { chat?: string } = { model: undefined, mode: "ask", folders: [] };
+const fresh: Setup & { chat?: string } = { model: undefined, mode: "ask", folders: [], off: [] };
 
 const ideas = [
   ["Summarise notes", "Summarise the notes in this folder into summary.md."],
@@ -30,12 +30,18 @@ export function NewChat() {
 
   const model = setup.model ?? defaultModel.data;
   const without = (path: string | undefined) => setup.folders.filter((folder) => folder.path !== path);
-  const change = ({ folders = [], ...rest }: Wire["ChatSettings"]) => {
-    setSetup({ ...setup, ...rest, folders: [...without(folders[0]?.path), ...folders] });
+  const change = ({ folders = [], tools = {}, ...rest }: Wire["ChatSettings"]) => {
+    const off = [...new Set([...setup.off, ...Object.keys(tools)])].filter((name) => !tools[name]);
+    setSetup({ ...setup, ...rest, off, folders: [...without(folders[0]?.path), ...folders] });
     if (rest.model && defaultModel.isError) changeSettings.mutate({ model: rest.model });
   };
   const send = async (message: Wire["NewMessage"], key: string) => {
-    const settings = { model, mode: setup.mode, folders: setup.folders };
+    const settings = {
+      model,
+      mode: setup.mode,
+      folders: setup.folders,
+      tools: Object.fromEntries(setup.off.map((name) => [name, false])),
+    };
     const chat = setup.chat ?? (await body(api.POST("/api/v1/chats", { body: settings }))).id;
     setSetup({ ...setup, chat });
     try {
@@ -47,8 +53,8 @@ export function NewChat() {
       if (error instanceof Problem && error.status) setSetup({ ...setup, chat: undefined });
       throw error;
     }
-    setSetup(fresh);
-    navigate(`/chats/${chat}`);
+    await queries.prefetchQuery(chatQuery(chat)); // So that its composer is there for the very next key.
+    return chat;
   };
   const found = providers.find((provider) => provider.key === "environment");
   return (
@@ -61,6 +67,10 @@ export function NewChat() {
           onChange={change}
           onDisconnect={(path) => setSetup({ ...setup, folders: without(path) })}
           onSend={send}
+          onSent={(chat) => {
+            navigate(`/chats/${chat}`);
+            setSetup(fresh);
+          }}
         />
         <div className="flex flex-wrap justify-center gap-1">
           {ideas.map(([name, text]) => (

@@ -1,8 +1,5 @@
-import { Brain, CornerDownRight, Info, ListChecks, RefreshCw } from "lucide-react";
+import { Brain, CornerDownRight, Info, RefreshCw } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
-import type { Card, Decision } from "../api/types";
-import { Comments } from "../cards/Plan";
-import { modes } from "../composer/modes";
 import { Markdown } from "../markdown/Markdown";
 import { Button } from "../ui/Button";
 import { Copy } from "../ui/Copy";
@@ -10,6 +7,7 @@ import { Fold } from "../ui/Fold";
 import { Notice, Sentence } from "../ui/Notice";
 import { plural } from "../ui/text";
 import { Activity, type CallItem } from "./Activity";
+import { Decided } from "./Decided";
 import type { Row } from "./feed";
 import { Opener } from "./Panel";
 import { Undo } from "./Undo";
@@ -56,7 +54,7 @@ export function Transcript({ rows, next }: { rows: Row[]; next: ReactNode }) {
 
 const Plain = memo(function Plain({ row }: { row: Row }) {
   const { text = "" } = row;
-  if (row.card) return <Decided card={row.card} decision={row.decision} withdrawn={row.call?.status === "cancelled"} />;
+  if (row.card) return <Decided card={row.card} decision={row.decision} withdrawn={!!row.withdrawn} />;
   if (row.kind === "user")
     return <UserMessage text={text} caption={row.steering ? "Steered the turn from here" : undefined} />;
   if (row.kind === "assistant") {
@@ -113,49 +111,6 @@ export function UserMessage({ text, caption }: { text: string; caption?: string 
         </p>
       )}
     </div>
-  );
-}
-
-/** A question or a plan, once it no longer waits. */
-function Decided({ card, decision, withdrawn }: { card: Card; decision?: Decision; withdrawn: boolean }) {
-  if (!decision && !withdrawn) return null;
-  const refusal = decision
-    ? `${card.plan ? "rejected" : "skipped"}${decision.reason ? `: ${decision.reason}` : ""}`
-    : "withdrawn";
-  if (card.plan) {
-    const mode = modes.find((each) => each.value === decision?.mode)?.name;
-    return (
-      <Fold
-        line={
-          <>
-            <ListChecks />
-            <span className="truncate">
-              Plan · {mode ? `executed in ${mode}` : decision?.verdict === "revise" ? "revision requested" : refusal}
-            </span>
-          </>
-        }
-      >
-        <div className="flex flex-col gap-2">
-          <Markdown text={card.plan} />
-          <Comments comments={[...(card.comments ?? []), ...(decision?.comments ?? [])]} />
-        </div>
-      </Fold>
-    );
-  }
-  return (
-    <dl className="flex flex-col gap-2 rounded-xl border px-4 py-3 wrap-anywhere">
-      {card.questions?.map(({ question }, i) => {
-        const answer = decision?.answers?.[i];
-        return (
-          <div key={i}>
-            <dt className="text-muted">{question}</dt>
-            <dd className="font-medium first-letter:uppercase">
-              {answer ? [...(answer.choices ?? []), answer.text].filter(Boolean).join(", ") : refusal}
-            </dd>
-          </div>
-        );
-      })}
-    </dl>
   );
 }
 

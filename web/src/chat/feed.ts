@@ -16,6 +16,8 @@ interface Snapshot {
   /** Where the page before ends, if there is one. */
   earlier?: number;
   error?: Error;
+  /** The latest line from the running call. */
+  progress?: string;
 }
 
 const stepsInPage = 20;
@@ -56,6 +58,7 @@ class Feed implements Follower {
   update(update: Update) {
     const before = this.snapshot.get();
     if (update.error) return this.snapshot.set({ ...before, error: new Problem(update.error, update.code) });
+    if (update.progress) return this.snapshot.set({ ...before, progress: update.progress });
     if (!before.loaded || (update.seq && update.seq <= this.cursor)) return;
     this.cursor = update.seq ?? this.cursor;
     const ended = endsDraft.includes(update.type);
@@ -83,7 +86,7 @@ class Feed implements Follower {
       if (index >= 0) rows[index] = { ...item, key: (item.kind === "assistant" && draft?.key) || item.id };
     }
     if (draft && !ended) rows.push(draft);
-    this.snapshot.set({ ...before, rows });
+    this.snapshot.set({ ...before, rows, progress: undefined });
   }
 }
 

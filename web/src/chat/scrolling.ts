@@ -2,9 +2,10 @@ import { useCallback, useLayoutEffect, useRef, useState } from "react";
 
 /**
  * Keeps the end of a transcript in view until the user scrolls away, and keeps
- * their place when earlier rows arrive above. `first` identifies the top row.
+ * their place when earlier rows arrive above. `first` identifies the top row,
+ * and `card` the first that waits, which is read from its start if it doesn't fit.
  */
-export function useScrolling(first: string | undefined, onNearTop: () => void) {
+export function useScrolling(first: string | undefined, onNearTop: () => void, card: string | undefined) {
   const view = useRef<HTMLDivElement>(null);
   const last = useRef({ top: 0, height: 0, pinned: true });
   const [atEnd, setAtEnd] = useState(true);
@@ -50,6 +51,18 @@ export function useScrolling(first: string | undefined, onNearTop: () => void) {
       element.removeEventListener("click", unpin, true);
     };
   }, [measure, toEnd]);
+
+  useLayoutEffect(() => {
+    const element = view.current;
+    const top = element?.querySelector("[data-card]")?.getBoundingClientRect().top;
+    if (!card || !element || top === undefined || !last.current.pinned) return;
+    element.scrollTop += top - element.getBoundingClientRect().top - 12;
+    last.current.pinned = false;
+    measure();
+  }, [card, measure]);
+
+  // Once the cards are answered, what follows is worth seeing.
+  useLayoutEffect(() => (card ? () => void Object.assign(last.current, { pinned: true }) : undefined), [card]);
 
   return { view, onScroll: measure, atEnd, toEnd };
 }

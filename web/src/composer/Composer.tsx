@@ -1,5 +1,6 @@
 import { ArrowUp, ChevronDown, Folder as FolderIcon, FolderPlus, Square, X } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect, useState } from "react";
+import { connectionLost } from "../api/live";
 import { useForm, useSettings } from "../api/queries";
 import type { Delivery, Folder, Mode, Wire } from "../api/types";
 import { Button } from "../ui/Button";
@@ -11,11 +12,13 @@ import { baseName } from "../ui/text";
 import { FolderPicker } from "./FolderPicker";
 import { ModelPicker } from "./ModelPicker";
 import { deliveries, modes } from "./modes";
+import { Tools } from "./Tools";
 
 export interface Setup {
   model: string | undefined;
   mode: Mode;
   folders: Folder[];
+  off: string[];
 }
 
 interface Props {
@@ -24,7 +27,9 @@ interface Props {
   setup: Setup;
   onChange(change: Wire["ChatSettings"]): void;
   onDisconnect(path: string): void;
-  onSend(message: Wire["NewMessage"], key: string): Promise<unknown>;
+  /** Returns the id of the chat that took the message. */
+  onSend(message: Wire["NewMessage"], key: string): Promise<string>;
+  onSent(chat: string): void;
   /** Set while a turn is under way. */
   onStop?(): void;
 }
@@ -34,9 +39,21 @@ const noDraft = { text: "", key: "" };
 
 export const draftOf = (name: string) => stored(`${name}/draft`, noDraft);
 
-export const focusComposer = () => document.getElementById("message")?.focus();
+/** It stays out of the way on a touch screen, where it would bring up the keyboard. */
+export function focusComposer() {
+  const area = document.getElementById("message");
+  if (!(area instanceof HTMLTextAreaElement) || matchMedia("(pointer: coarse)").matches) return false;
+  area.focus();
+  area.selectionStart = area.value.length;
+  return true;
+}
 
-export function Composer({ name, setup, onChange, onDisconnect, onSend, onStop }: Props) {
+/** Adds a paragraph to a draft. */
+export function addToDraft(name: string, text: string) {
+  draftOf(name).set({ text: `${draftOf(name).get().text}\n\n${text}`.trim(), key: crypto.randomUUID() });
+}
+
+export function Composer({ name, setup, onChange, onDisconnect, onSend, onSent, onStop }: Props) {
   const drafts = draftOf(name);
   const draft = useValue(drafts);
   const [picking, setPicking] = useState(false);
@@ -48,26 +65,31 @@ export function Composer({ name, setup, onChange, onDisconnect, onSend, onStop }
 
   // The text stays until the server has it, and whatever was typed meanwhile stays after that.
   const sending = useForm(async (how: Delivery | undefined) => {
-    await onSend({ text: draft.text, delivery: how }, draft.key);
+    const chat = await onSend({ text: draft.text, delivery: how }, draft.key);
     const now = drafts.get();
     const rest = now.text.startsWith(draft.text) ? now.text.slice(draft.text.length) : now.text;
-    drafts.set(rest ? { ...now, text: rest } : noDraft);
+    drafts.set(noDraft);
+    if (rest) draftOf(chat).set({ ...now, text: rest });
     setChosen(undefined);
+    onSent(chat);
   });
   const send = (how = delivery) => {
     if (!hasText || sending.isPending) return;
     if (!setup.model) document.getElementById("model-picker")?.click();
     else sending.mutate(onStop && how);
   };
-  useEffect(() => {
-    if (matchMedia("(pointer: fine)").matches && !document.activeElement?.closest("aside")) focusComposer();
+  useLayoutEffect(() => {
+    if (!document.activeElement?.closest("aside")) focusComposer();
   }, []);
+  const { reset } = sending;
+  useEffect(() => connectionLost.subscribe(() => connectionLost.get() || reset()), [reset]);
 
   return (
     <div className="flex flex-col gap-2">
       <Failure error={sending.error} />
       <Form
         aria-label="Composer"
+        data-one-click
         onSubmit={send}
         className="rounded-2xl border border-edge bg-raised shadow-card has-[textarea:focus]:border-accent"
       >
@@ -122,6 +144,11 @@ export function Composer({ name, setup, onChange, onDisconnect, onSend, onStop }
           >
             <span className="max-sm:hidden">Folder</span>
           </Button>
+          <Tools
+            off={setup.off}
+            onSwitch={(tools) => onChange({ tools })}
+            onInsert={(text) => addToDraft(name, text)}
+          />
           <Menu
             trigger={
               <Button

@@ -24,7 +24,7 @@ import { Button } from "../ui/Button";
 import { Form, isEnter, TextArea } from "../ui/Form";
 import { useStored } from "../ui/stored";
 import { toast } from "../ui/Toasts";
-import { draftOf } from "./Composer";
+import { addToDraft, draftOf } from "./Composer";
 
 const route = "/api/v1/chats/{chat}/queue/{message}";
 const queued = (chat: string, message: string) => ({ params: { path: { chat, message } } });
@@ -46,9 +46,7 @@ export function Queue({ chat }: { chat: Chat }) {
   const overtaken = edit !== null && place(edit.id) < 0;
   useEffect(() => {
     if (!overtaken) return;
-    const draft = draftOf(chat.id);
-    if (!draft.get().text.includes(edit.text))
-      draft.set({ text: `${draft.get().text}\n\n${edit.text}`.trim(), key: crypto.randomUUID() });
+    if (!draftOf(chat.id).get().text.includes(edit.text)) addToDraft(chat.id, edit.text);
     setEdit(null);
     toast("That message left the queue while you were editing it. Your edit is in the composer.");
   }, [overtaken, edit, setEdit, chat.id]);
@@ -62,7 +60,7 @@ export function Queue({ chat }: { chat: Chat }) {
     over && over.id !== active.id && move.mutate({ id: String(active.id), to: place(over.id) });
   const at = (id: unknown) => `position ${place(id) + 1} of ${messages.length}`;
   return (
-    <section aria-label="Queue" className="rounded-xl border bg-sunken p-1">
+    <section aria-label="Queue" data-one-click className="rounded-xl border bg-sunken p-1">
       <div className="flex items-center justify-between pl-2.5 text-[0.8125rem] text-muted">
         <span>
           {messages.length} queued{chat.queue_paused && <span className="font-medium text-warn"> · paused</span>}
@@ -91,12 +89,17 @@ export function Queue({ chat }: { chat: Chat }) {
         }}
       >
         <SortableContext items={messages} strategy={verticalListSortingStrategy}>
-          <ol className="max-h-[22dvh] overflow-x-hidden overflow-y-auto">
+          <ol className="max-h-[22dvh] max-sm:max-h-[4.5rem] overflow-x-hidden overflow-y-auto">
             {messages.map((message) =>
               message.id === edit?.id ? (
                 <Editor key={message.id} chat={chat.id} edit={edit} onChange={setEdit} />
               ) : (
-                <Queued key={message.id} chat={chat.id} message={message} onEdit={() => setEdit(message)} />
+                <Queued
+                  key={message.id}
+                  chat={chat.id}
+                  message={message}
+                  onEdit={edit ? undefined : () => setEdit(message)}
+                />
               ),
             )}
           </ol>
@@ -106,7 +109,7 @@ export function Queue({ chat }: { chat: Chat }) {
   );
 }
 
-function Queued({ chat, message, onEdit }: { chat: string; message: Wire["Message"]; onEdit(): void }) {
+function Queued({ chat, message, onEdit }: { chat: string; message: Wire["Message"]; onEdit?(): void }) {
   const { attributes, listeners, setNodeRef, transform, transition, isDragging } = useSortable({ id: message.id });
   const remove = useAction(() => api.DELETE(route, queued(chat, message.id)));
   const sendNow = useAction(() => api.POST(`${route}/send`, queued(chat, message.id)));
@@ -129,7 +132,7 @@ function Queued({ chat, message, onEdit }: { chat: string; message: Wire["Messag
       <Button small look="quiet" icon={ArrowUp} onClick={() => sendNow.mutate()}>
         Send now
       </Button>
-      <Button small look="quiet" icon={Pencil} label="Edit" onClick={onEdit} />
+      <Button small look="quiet" icon={Pencil} label="Edit" disabled={!onEdit} onClick={onEdit} />
       <Button small look="quiet" icon={X} label="Remove" onClick={() => remove.mutate()} />
     </li>
   );
@@ -153,6 +156,7 @@ function Editor({
       <Form className="flex items-end gap-1.5" onSubmit={() => save.mutate()}>
         <TextArea
           autoFocus
+          onFocus={({ target }) => target.setSelectionRange(target.value.length, target.value.length)}
           aria-label="Queued message"
           className="field py-[5px]"
           value={edit.text}

@@ -14,6 +14,7 @@ import { Dialog } from "../ui/Dialog";
 import { Empty } from "../ui/Notice";
 import { useValue } from "../ui/stored";
 import { Toasts } from "../ui/Toasts";
+import { ignoreSecondClick, keepFocus } from "./habits";
 import { drawerOpen, Page } from "./Page";
 import { onShortcut, Palette, paletteOpen } from "./Palette";
 import { Sidebar } from "./Sidebar";
@@ -21,6 +22,7 @@ import { Sidebar } from "./Sidebar";
 export function App() {
   const [path, navigate] = useLocation();
   useEffect(stayConnected, []);
+  useEffect(keepFocus, []);
   useNotifications();
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => onShortcut(event, navigate);
@@ -31,7 +33,7 @@ export function App() {
   useEffect(() => drawerOpen.set(false), [path]);
 
   return (
-    <div className="flex h-dvh flex-col">
+    <div className="flex h-dvh flex-col" onClickCapture={ignoreSecondClick}>
       <a href="#main" className="floating absolute top-2 left-2 px-3 py-2 not-focus:sr-only">
         Skip to the content
       </a>

@@ -14,7 +14,7 @@ import {
   SquarePen,
   Sun,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useLocation, useRoute } from "wouter";
 import { useChangeChat, useChat, useChats } from "../api/queries";
 import type { Chat } from "../api/types";
@@ -59,6 +59,8 @@ export function Palette() {
   const [, navigate] = useLocation();
   const [, route] = useRoute("/chats/:id");
   const tour = useTour();
+  const [search, setSearch] = useState("");
+  const chats = useChats(false, search.trim().split(" ")[0]).data;
   const go = (path: string) => () => navigate(path);
   return (
     <Dialog
@@ -68,6 +70,9 @@ export function Palette() {
     >
       <Command label="Find a chat or a command" filter={matches} vimBindings={false} loop>
         <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          maxLength={200}
           placeholder="Find a chat or a command"
           className="w-full border-b px-4 py-3.5 text-base outline-none"
         />
@@ -80,7 +85,7 @@ export function Palette() {
             <Entry icon={Archive} name="Archived chats" run={go("/archived")} />
           </Group>
           <Group name="Chats">
-            {useChats().data?.map((chat) => (
+            {chats?.map((chat) => (
               <Entry
                 key={chat.id}
                 id={chat.id}

@@ -13,7 +13,9 @@ const line =
 
 export function Sidebar() {
   const [path] = useLocation();
-  const waiting = useInbox().data?.length;
+  const cards = useInbox().data;
+  const waiting = cards?.length;
+  const asking = new Set(cards?.map((card) => card.chat));
   const { data: chats, hasNextPage, fetchNextPage } = useChats();
   const place = (href: string, Icon: LucideIcon, name: string, beside?: ReactNode) => (
     <Link href={href} aria-current={path.split("/")[1] === href.split("/")[1] ? "page" : undefined} className={line}>
@@ -49,7 +51,7 @@ export function Sidebar() {
         {chats?.length === 0 && <p className="px-2.5 py-1 text-muted">None yet</p>}
         <ul className="flex flex-col gap-px">
           {chats?.map((chat) => (
-            <ChatLine key={chat.id} chat={chat} current={path === `/chats/${chat.id}`} />
+            <ChatLine key={chat.id} chat={chat} waiting={asking.has(chat.id)} current={path === `/chats/${chat.id}`} />
           ))}
         </ul>
         {hasNextPage && (
@@ -66,7 +68,15 @@ export function Sidebar() {
   );
 }
 
-const ChatLine = memo(function ChatLine({ chat, current }: { chat: Wire["Summary"]; current: boolean }) {
+const ChatLine = memo(function ChatLine({
+  chat,
+  waiting,
+  current,
+}: {
+  chat: Wire["Summary"];
+  waiting: boolean;
+  current: boolean;
+}) {
   return (
     <li className="group relative">
       <Link
@@ -75,12 +85,12 @@ const ChatLine = memo(function ChatLine({ chat, current }: { chat: Wire["Summary
         className={`${line} group-focus-within:pr-9 group-hover:pr-9 group-has-data-[state=open]:pr-9`}
       >
         <span className="flex-1 truncate">{chatTitle(chat.title)}</span>
-        {chat.status === "running" && (
+        {chat.status === "running" && !waiting && (
           <span role="img" aria-label="Running" title="Running" className="text-muted *:size-3.5">
             <Spinner />
           </span>
         )}
-        {chat.status === "waiting" && (
+        {waiting && (
           <span
             role="img"
             aria-label="Waiting for you"

@@ -94,6 +94,8 @@ function render(token: MarkedToken, growing?: boolean): ReactNode {
     case "html":
       if (/^<br ?\/?>$/i.test(token.raw)) return <br />;
       return token.block ? <p className="whitespace-pre-wrap">{token.raw.trimEnd()}</p> : token.raw;
+    case "def":
+      return <p className="text-xs text-muted">{token.raw}</p>;
     case "escape":
       return token.text;
     case "text":

@@ -1,8 +1,8 @@
 import { Link, Redirect } from "wouter";
 import { Page } from "../frame/Page";
+import { ConnectedApps } from "../mcp/ConnectedApps";
 import { Agents } from "./Agents";
 import { Appearance } from "./Appearance";
-import { ConnectedApps } from "./ConnectedApps";
 import { Models } from "./Models";
 import { Permissions } from "./Permissions";
 

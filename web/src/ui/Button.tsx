@@ -37,7 +37,7 @@ export function Button({
       // Not disabled while busy, which would drop the keyboard's focus.
       aria-busy={busy}
       onClick={busy ? (event) => event.preventDefault() : onClick}
-      className={`inline-flex shrink-0 items-center justify-center gap-1.5 rounded-lg font-medium whitespace-nowrap transition-[background-color,filter] disabled:pointer-events-none disabled:opacity-45 ${size} ${looks[look]} ${className}`}
+      className={`inline-flex shrink-0 items-center justify-center gap-1.5 rounded-lg font-medium whitespace-nowrap select-none transition-[background-color,filter] disabled:pointer-events-none disabled:opacity-45 ${size} ${looks[look]} ${className}`}
       {...rest}
     >
       {busy && (Icon || !small) ? <Spinner /> : Icon && <Icon />}

@@ -8,11 +8,13 @@ interface Props {
   onClose(): void;
   /** With a place of its own, the title is only for screen readers. */
   place?: string;
+  /** A stray click outside doesn't close it. */
+  holdsWork?: boolean;
   children: ReactNode;
 }
 
 /** A modal, open for as long as it is rendered. */
-export function Dialog({ title, onClose, place, children }: Props) {
+export function Dialog({ title, onClose, place, holdsWork, children }: Props) {
   const [opener] = useState(() => document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -20,6 +22,7 @@ export function Dialog({ title, onClose, place, children }: Props) {
         <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
         <Radix.Content
           aria-describedby={undefined}
+          onInteractOutside={(event) => holdsWork && event.preventDefault()}
           onCloseAutoFocus={() =>
             document.activeElement === document.body && opener instanceof HTMLElement && opener.focus()
           }

@@ -39,7 +39,7 @@ export function Field({ label, hint, onChange, ...input }: FieldProps) {
         {...input}
       />
       {hint && (
-        <p id={`${id}-hint`} className="text-[0.8125rem] text-muted">
+        <p id={`${id}-hint`} className="wrap-anywhere text-[0.8125rem] text-muted">
           {hint}
         </p>
       )}
@@ -95,5 +95,20 @@ export function Radios<T extends string>({ label, choices, value, onChange }: Ch
         </label>
       ))}
     </fieldset>
+  );
+}
+
+export function Switch({ label, checked, onChange }: { label: string; checked: boolean; onChange(on: boolean): void }) {
+  return (
+    <button
+      type="button"
+      role="switch"
+      aria-label={label}
+      aria-checked={checked}
+      onClick={() => onChange(!checked)}
+      className="group h-5 w-9 shrink-0 rounded-full bg-edge p-0.5 transition-colors aria-checked:bg-accent"
+    >
+      <span className="block size-4 rounded-full bg-raised shadow-card transition-transform group-aria-checked:translate-x-4" />
+    </button>
   );
 }
