@@ -44,31 +44,40 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	if os.Getenv("TIDEBREAK_DATABASE_URL") != "" {
 		return nil, problem.Invalid.Errorf("TIDEBREAK_DATABASE_URL is set, but this version keeps its data only in the data folder. Unset it.")
 	}
-	dataDir, err := filepath.Abs(dataDir)
-	if err == nil {
-		err = os.MkdirAll(dataDir, 0o700)
-	}
+	dataDir, err := makeDataDir(dataDir)
 	if err != nil {
-		return nil, problem.Unavailable.Errorf("The data folder can't be made: %w. Mend that, or set TIDEBREAK_DATA_DIR to another folder.", err)
+		return nil, err
 	}
 	database, err := db.OpenSQLite(ctx, filepath.Join(dataDir, "tidebreak.db"))
 	if err != nil {
 		return nil, err
 	}
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
-	providers := provider.New(database, secret.New(database, dataDir), os.Getenv)
-	servers := mcp.New(database, Version())
+	secrets := secret.New(database, dataDir)
+	providers := provider.New(database, secrets, os.Getenv)
+	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged})
 	builtIn := slices.Concat(files.Tools(dataDir), []tool.Tool{pages.Tool()}, converse.Tools())
 	return &Node{
 		server: &api.Server{Version: Version(), DataDir: dataDir, DB: database, Journal: chats, Providers: providers, MCP: servers, Log: log},
 		runner: &turn.Runner{
 			Journal: chats, Model: providers.Model, Log: log, RetryDelay: 500 * time.Millisecond,
-			Tools: func(ctx context.Context, owner string) ([]tool.Tool, error) {
-				connected, err := servers.Tools(ctx, owner, nil)
+			Tools: func(ctx context.Context, owner string, off []string) ([]tool.Tool, error) {
+				connected, err := servers.Tools(ctx, owner, off)
 				return slices.Concat(builtIn, connected), err
 			},
 		},
 	}, nil
+}
+
+func makeDataDir(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return "", problem.Unavailable.Errorf("The data folder can't be made: %w. Mend that, or set TIDEBREAK_DATA_DIR to another folder.", err)
+	}
+	return dir, nil
 }
 
 // Close ends the node's child processes and closes the database.

@@ -72,12 +72,33 @@ CREATE TABLE providers (
 );
 
 CREATE TABLE mcp_servers (
-    owner   TEXT   NOT NULL,
-    name    TEXT   NOT NULL,
-    created BIGINT NOT NULL,
-    config  TEXT   NOT NULL,
-    health  TEXT   NOT NULL,
-    problem TEXT   NOT NULL,
-    tools   TEXT   NOT NULL,
-    PRIMARY KEY (owner, name)
+    id             TEXT    PRIMARY KEY,
+    owner          TEXT    NOT NULL,
+    name           TEXT    NOT NULL,
+    created        BIGINT  NOT NULL,
+    enabled        BOOLEAN NOT NULL DEFAULT FALSE,
+    -- A turn decides by these two whether to read the tools at all.
+    tool_count     BIGINT  NOT NULL DEFAULT 0,
+    tool_bytes     BIGINT  NOT NULL DEFAULT 0,
+    changed        BIGINT  NOT NULL DEFAULT 0,
+    revision       TEXT    NOT NULL DEFAULT '',
+    audience       TEXT    NOT NULL DEFAULT '',
+    config         TEXT    NOT NULL DEFAULT '{}',
+    pin            TEXT    NOT NULL DEFAULT '',
+    status         TEXT    NOT NULL DEFAULT '{}',
+    stored_names   TEXT    NOT NULL DEFAULT '{}',
+    sealed_secrets BYTEA,
+    sealed_grant   BYTEA,
+    UNIQUE (owner, name)
+);
+
+CREATE TABLE mcp_tools (
+    server               TEXT   NOT NULL REFERENCES mcp_servers (id),
+    model_name           TEXT   NOT NULL,
+    size                 BIGINT NOT NULL,
+    name                 TEXT   NOT NULL,
+    description          TEXT   NOT NULL,
+    previous_description TEXT,
+    input_schema         TEXT   NOT NULL,
+    PRIMARY KEY (server, model_name)
 );

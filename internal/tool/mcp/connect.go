@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -11,83 +12,154 @@ import (
 	"tidebreak/internal/problem"
 )
 
-// startTimeout leaves room for the download in a first run of npx or uvx.
-const startTimeout = 3 * time.Minute
+const (
+	// localStartTimeout leaves room for the download in a first run of npx or uvx.
+	localStartTimeout  = 3 * time.Minute
+	remoteStartTimeout = time.Minute
+	// lastInitializeVersion is the newest protocol that begins with `initialize`.
+	lastInitializeVersion = "2025-11-25"
+)
 
-// lastInitializeVersion is the newest protocol that begins with `initialize`.
-const lastInitializeVersion = "2025-11-25"
+func (c Config) startTimeout() time.Duration {
+	if c.remote() {
+		return min(c.timeout(), remoteStartTimeout)
+	}
+	return localStartTimeout
+}
 
-var errClosed = errors.New("Tidebreak is shutting down")
+// A link is what carries a session: a process, or HTTP.
+type link interface {
+	alive() bool
+	// explain words a failure as the end of a sentence about the server.
+	explain(err error) error
+	Close() error
+}
 
-// A connection is a running server that has shaken hands.
+// A connection is a session with a server, as it was configured then.
 type connection struct {
-	config  Config
-	pipe    *stdio
+	record
+	hidden      *scrubber
+	program     string
+	printed     *tail // nil for a remote server
+	calls       calls
+	listChanged chan struct{}
+
+	ctx     context.Context // ends with the connection, and says why
+	end     context.CancelCauseFunc
+	link    link
 	session *sdk.ClientSession
 }
 
+var errHungUp = errors.New("the connection was closed")
+
 func (c *connection) close() {
-	_ = c.pipe.Close() // First, or the session would wait for its calls.
-	_ = c.session.Close()
+	c.end(errHungUp) // First, or the session would wait for its calls.
+	if c.link != nil {
+		_ = c.link.Close()
+	}
+	if c.session != nil {
+		_ = c.session.Close()
+	}
 }
 
-// connect opens with `initialize`, and tries `server/discover` only if that is
-// refused. In the other order, a server that ignores the probe could not be
-// told from one that is still downloading, and some die of it.
-func (s *Servers) connect(ctx context.Context, name string, config Config) (*connection, error) {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+func (c *connection) alive() bool { return c.ctx.Err() == nil && c.link.alive() }
+
+// connect returns a connection even with an error: a closed one, which knows what was printed.
+func (s *Servers) connect(ctx context.Context, slot *slot, r record) (*connection, error) {
+	c := &connection{record: r, hidden: &scrubber{}, listChanged: make(chan struct{}, 1)}
+	c.ctx, c.end = context.WithCancelCause(slot.ctx)
+	ctx, cancel := context.WithTimeout(ctx, r.config.startTimeout())
 	defer cancel()
-	c, err := s.shakeHands(ctx, name, config, lastInitializeVersion)
-	if answered(err) {
-		if c, err := s.shakeHands(ctx, name, config, ""); err == nil {
-			return c, nil
-		}
+	defer context.AfterFunc(c.ctx, cancel)()
+
+	secrets, err := s.secretsOf(ctx, r)
+	c.hidden.learn(secrets.values()...)
+	switch {
+	case c.ctx.Err() != nil:
+		err = context.Cause(c.ctx)
+	case err != nil:
+	case r.config.remote():
+		err = s.connectRemote(ctx, c, secrets)
+	default:
+		err = s.connectLocal(ctx, c, secrets)
+		slot.printed.Store(c.printed)
+	}
+	if err != nil {
+		c.close()
 	}
 	return c, err
 }
 
-func (s *Servers) shakeHands(ctx context.Context, name string, config Config, protocol string) (*connection, error) {
-	pipe, err := s.launch(ctx, config)
-	if err != nil {
-		return nil, problem.Unavailable.Errorf("The MCP server %q could not be started: %w", name, err)
+// connectLocal opens with `initialize`, and tries `server/discover` only if that is
+// refused. In the other order, a server that ignores the probe could not be
+// told from one that is still downloading, and some die of it.
+func (s *Servers) connectLocal(ctx context.Context, c *connection, secrets Secrets) error {
+	for _, name := range c.config.EnvFrom {
+		if name != "PATH" {
+			c.hidden.learn(os.Getenv(name))
+		}
 	}
-	client := sdk.NewClient(
-		&sdk.Implementation{Name: "tidebreak", Version: s.version},
-		&sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	session, err := client.Connect(ctx, pipe, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
-	if err != nil {
-		return nil, unusable(name, "did not finish the handshake", pipe.explain(err))
+	c.printed = &tail{hidden: c.hidden}
+	err := s.launch(ctx, c, secrets, lastInitializeVersion)
+	if answered(err) && s.launch(ctx, c, secrets, "") == nil {
+		return nil
 	}
-	return &connection{config: config, pipe: pipe, session: session}, nil
+	return err
 }
 
-// launch starts a server's process, which Close will end and wait for.
-func (s *Servers) launch(ctx context.Context, config Config) (*stdio, error) {
-	cmd, err := command(ctx, config)
+// launch starts a server's process, which Close will end and wait for, and shakes hands.
+func (s *Servers) launch(ctx context.Context, c *connection, secrets Secrets, protocol string) error {
+	cmd, err := s.command(ctx, c.record, secrets)
+	var pipe *stdio
+	if err == nil {
+		c.program = cmd.Path
+		pipe, err = startStdio(cmd, c.printed)
+	}
 	if err != nil {
-		return nil, err
+		return problem.Unavailable.Errorf("The MCP server %q could not be started: %w", c.name, err)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.lifetime.Err() != nil {
-		return nil, errClosed
+	s.spawn(func() { pipe.closeWith(c.ctx) })
+	c.link = pipe
+	if err := s.shakeHands(ctx, c, pipe, protocol); err != nil {
+		return c.unusable("did not finish the handshake", err)
 	}
-	pipe, err := startStdio(cmd, forwardedValues(config))
-	if err != nil {
-		return nil, err
+	return nil
+}
+
+func (s *Servers) shakeHands(ctx context.Context, c *connection, transport sdk.Transport, protocol string) (err error) {
+	client := sdk.NewClient(&sdk.Implementation{Name: "tidebreak", Version: s.options.Version}, &sdk.ClientOptions{
+		Capabilities: &sdk.ClientCapabilities{
+			Elicitation: &sdk.ElicitationCapabilities{Form: &sdk.FormElicitationCapabilities{}, URL: &sdk.URLElicitationCapabilities{}},
+		},
+		ElicitationHandler:          c.elicit,
+		ProgressNotificationHandler: c.progress,
+		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { c.wantList() },
+	})
+	c.session, err = client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
+	return err
+}
+
+func (c *connection) wantList() {
+	select {
+	case c.listChanged <- struct{}{}:
+	default:
 	}
-	s.children.Go(func() { pipe.closeWith(s.lifetime) })
-	return pipe, nil
 }
 
 // answered reports whether err is a server's own reply, and not the lack of one.
 func answered(err error) bool {
-	_, ok := errors.AsType[*jsonrpc.Error](err)
-	return ok && !errors.Is(err, sdk.ErrConnectionClosed)
+	reply, ok := errors.AsType[*jsonrpc.Error](err)
+	// The SDK dresses a failure to send as a reply, and exports no way to tell.
+	return ok && reply.Message != "rejected by transport" && !errors.Is(err, sdk.ErrConnectionClosed)
 }
 
-func unusable(name, what string, cause error) error {
-	return problem.Unavailable.Errorf(
-		"The MCP server %q %s: %w\nCheck that its command runs in a terminal and serves MCP over stdio, and forward any variable that it needs with --env-from.",
-		name, what, cause)
+func (c *connection) unusable(what string, cause error) error {
+	if refused, ok := errors.AsType[*refusal](cause); ok {
+		return problem.Unavailable.Errorf("The MCP server %q %w", c.name, refused)
+	}
+	remedy := "Check that its command runs in a terminal and serves MCP over stdio, and that it has the variables that it needs."
+	if c.config.remote() {
+		remedy = "Check its URL, and that it is running."
+	}
+	return problem.Unavailable.Errorf("The MCP server %q %s: %w\n%s", c.name, what, c.hidden.error(c.link.explain(cause)), remedy)
 }

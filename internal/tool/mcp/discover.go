@@ -5,73 +5,87 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"tidebreak/internal/db"
 )
 
 const (
-	maxTools = 2000
-	maxPages = 2000
+	maxListed = 2000 // tools, resources or prompts
+	maxPages  = 2000
+	// maxDefinition is far more than any honest tool needs, and less than would fill a context.
+	maxDefinition = 256 << 10
 )
 
-// A definition is what is kept of a server's tool. Its annotations are not:
-// they are the server's own word.
-type definition struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Schema      json.RawMessage `json:"schema"`
-}
+var errTooMany = fmt.Errorf("it lists more than %d", maxListed)
 
-// discover starts a server, lists its tools and stops it.
-func (s *Servers) discover(ctx context.Context, name string, config Config) ([]definition, error) {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	c, err := s.connect(ctx, name, config)
-	if err != nil {
-		return nil, err
-	}
-	defer c.close()
-	tools, err := listTools(ctx, c.session)
-	if err != nil {
-		return nil, unusable(name, "did not list its tools", c.pipe.explain(err))
-	}
-	return tools, nil
-}
-
-// listTools returns each tool once, ordered by name.
-func listTools(ctx context.Context, session *sdk.ClientSession) ([]definition, error) {
-	tools := map[string]definition{}
+// collect follows a list's pages. With errTooMany, it returns the first of them.
+func collect[T any](page func(cursor string) (items []T, next string, err error)) (all []T, err error) {
 	seen := map[string]bool{}
-	for cursor := ""; ; {
-		page, err := session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
-		if err != nil {
-			if offers := session.InitializeResult().Capabilities; answered(err) && (offers == nil || offers.Tools == nil) {
-				return []definition{}, nil
-			}
+	for cursor := ""; ; seen[cursor] = true {
+		var items []T
+		if items, cursor, err = page(cursor); err != nil {
 			return nil, err
 		}
-		for _, t := range page.Tools {
-			if t != nil && t.Name != "" {
-				tools[t.Name] = definition{Name: t.Name, Description: t.Description, Schema: objectSchema(t.InputSchema)}
-			}
-		}
-		cursor = page.NextCursor
-		switch {
-		case len(tools) > maxTools:
-			return nil, fmt.Errorf("it has more than %d tools", maxTools)
+		switch all = append(all, items...); {
+		case len(all) > maxListed:
+			return all[:maxListed], errTooMany
 		case seen[cursor], len(seen) == maxPages:
 			return nil, errors.New("the pages of its list never end")
 		case cursor == "":
-			list := make([]definition, 0, len(tools))
-			for _, name := range slices.Sorted(maps.Keys(tools)) {
-				list = append(list, tools[name])
-			}
-			return list, nil
+			return all, nil
 		}
-		seen[cursor] = true
 	}
+}
+
+func (c *connection) capabilities() sdk.ServerCapabilities {
+	if declared := c.session.InitializeResult().Capabilities; declared != nil {
+		return *declared
+	}
+	return sdk.ServerCapabilities{}
+}
+
+// listTools returns each of the model's tools once, ordered by name, and never nil.
+func (c *connection) listTools(ctx context.Context) ([]definition, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.config.startTimeout())
+	defer cancel()
+	defer context.AfterFunc(c.ctx, cancel)()
+	listed, err := collect(func(cursor string) ([]*sdk.Tool, string, error) {
+		page, err := c.session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
+		if err != nil {
+			return nil, "", err
+		}
+		return page.Tools, page.NextCursor, nil
+	})
+	if err != nil && (!answered(err) || c.capabilities().Tools != nil) {
+		return nil, err
+	}
+	tools := []definition{}
+	for _, t := range listed {
+		if t == nil || t.Name == "" || !forModel(t) {
+			continue
+		}
+		d := definition{Tool{Name: db.Text(t.Name), Description: db.Text(c.hidden.text(t.Description))}, objectSchema(t.InputSchema)}
+		if d.Schema = json.RawMessage(c.hidden.text(string(d.Schema))); !json.Valid(d.Schema) {
+			d.Schema = objectSchema(nil)
+		}
+		if len(d.Name)+d.size() > maxDefinition {
+			return nil, fmt.Errorf("the definition of %.64s is over the limit of %d KiB", legal(d.Name), maxDefinition>>10)
+		}
+		tools = append(tools, d)
+	}
+	slices.SortStableFunc(tools, func(a, b definition) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(tools, func(a, b definition) bool { return a.Name == b.Name }), nil
+}
+
+// forModel is false for a tool that a server keeps for its own user interface.
+func forModel(t *sdk.Tool) bool {
+	ui, _ := t.Meta["ui"].(map[string]any)
+	visibility, restricted := ui["visibility"].([]any)
+	return !restricted || slices.Contains(visibility, any("model"))
 }
 
 // objectSchema fills in what providers insist on, since one schema that they

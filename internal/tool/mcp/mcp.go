@@ -2,98 +2,79 @@
 //
 // Verifying a server stores its tool list, so that a turn starts a server only
 // when it calls one of its tools. Nothing that a server says about a tool makes
-// a call less than sensitive, and consent to a call is bound to the
-// configuration of the server that it goes to.
+// a call less than sensitive, consent to a call is bound to the configuration of
+// the server that it goes to, and a call that may have arrived is never sent again.
+// Whatever a server says passes a scrubber that knows its secrets.
 package mcp
 
 import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"tidebreak/internal/db"
-	"tidebreak/internal/problem"
+	"tidebreak/internal/secret"
 )
+
+var errClosed = errors.New("Tidebreak is shutting down")
+
+// Options are what [Servers] needs besides the database.
+type Options struct {
+	Version   string // of Tidebreak, for the handshake
+	DataDir   string
+	Secrets   *secret.Box
+	Changed   func()    // optional: called when what List returns has changed of itself
+	Confirmer Confirmer // optional
+}
 
 // Servers holds every owner's servers. It is safe for concurrent use.
 type Servers struct {
 	db      *db.DB
-	version string
+	options Options
+	backoff time.Duration // before the first attempt to reconnect
+	login   loginPath
 
 	lifetime context.Context // every connection ends with it
-	end      context.CancelFunc
+	end      context.CancelCauseFunc
 	children sync.WaitGroup
 
-	mu    sync.Mutex
-	slots map[slotKey]*slot
+	mu      sync.Mutex
+	slots   map[string]*slot   // by the server's id
+	signIns map[string]*signIn // likewise
 }
 
-// New starts nothing. Servers are told the version of Tidebreak in the handshake.
-func New(database *db.DB, version string) *Servers {
-	s := &Servers{db: database, version: version, slots: map[slotKey]*slot{}}
-	s.lifetime, s.end = context.WithCancel(context.Background())
+// New starts nothing.
+func New(database *db.DB, options Options) *Servers {
+	if options.Changed == nil {
+		options.Changed = func() {}
+	}
+	s := &Servers{db: database, options: options, backoff: firstBackoff, slots: map[string]*slot{}, signIns: map[string]*signIn{}}
+	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	return s
 }
 
 // Close ends every server that is running or starting, and waits for them.
 func (s *Servers) Close() error {
 	s.mu.Lock()
-	s.end()
+	s.end(errClosed)
 	s.mu.Unlock()
 	s.children.Wait()
 	return nil
 }
 
-// Add verifies a server and stores it. On failure, nothing is stored.
-func (s *Servers) Add(ctx context.Context, owner string, draft Draft) (Server, error) {
-	name, config := draft.Name, draft.Config
-	if err := checkName(name); err != nil {
-		return Server{}, err
+// spawn runs work in a goroutine that Close waits for. After Close, it runs it
+// in place: work then has only to clean up.
+func (s *Servers) spawn(work func()) {
+	s.mu.Lock()
+	open := s.lifetime.Err() == nil
+	if open {
+		s.children.Go(work)
 	}
-	config, err := config.normalized()
-	if err != nil {
-		return Server{}, err
+	s.mu.Unlock()
+	if !open {
+		work()
 	}
-	// Asked first as well, since verifying can take minutes.
-	if _, err := s.loadConfig(ctx, owner, name); err == nil {
-		return Server{}, nameTaken(name)
-	} else if problem.KindOf(err) != problem.NotFound {
-		return Server{}, err
-	}
-	tools, err := s.discover(ctx, name, config)
-	if err != nil {
-		return Server{}, err
-	}
-	r := record{name: name, config: config, health: Healthy, tools: tools}
-	if err := s.insert(ctx, owner, r); err != nil {
-		return Server{}, err
-	}
-	return r.server(), nil
-}
-
-// Verify starts a server afresh and stores its present tools. A server that
-// fails keeps its last tools and is marked as needing attention; it is
-// returned so, along with the error.
-func (s *Servers) Verify(ctx context.Context, owner, name string) (Server, error) {
-	r, err := s.load(ctx, owner, name)
-	if err != nil {
-		return Server{}, err
-	}
-	// The next call should meet the program as it is now, which may also hold a lock.
-	s.stop(owner, name)
-	tools, failure := s.discover(ctx, name, r.config)
-	switch {
-	case failure == nil:
-		r.health, r.problem, r.tools = Healthy, "", tools
-	case ctx.Err() != nil, s.lifetime.Err() != nil:
-		return Server{}, failure // It says nothing about the server.
-	default:
-		r.health, r.problem = NeedsAttention, failure.Error()
-	}
-	if err := s.update(ctx, owner, r); err != nil {
-		return Server{}, errors.Join(failure, err)
-	}
-	return r.server(), failure
 }
 
 // List returns an owner's servers, newest first.
@@ -104,16 +85,53 @@ func (s *Servers) List(ctx context.Context, owner string) ([]Server, error) {
 	}
 	servers := make([]Server, len(records))
 	for i, r := range records {
-		servers[i] = r.server()
+		if servers[i], err = s.view(ctx, r); err != nil {
+			return nil, err
+		}
 	}
 	return servers, nil
 }
 
-// Remove forgets a server, and ends it if this process runs it.
+func (s *Servers) get(ctx context.Context, owner, name string) (Server, error) {
+	r, err := s.load(ctx, owner, name)
+	if err != nil {
+		return Server{}, err
+	}
+	return s.view(ctx, r)
+}
+
+// view lays what is happening in this process over what is stored.
+func (s *Servers) view(ctx context.Context, r record) (server Server, err error) {
+	server = Server{
+		Name: r.name, Enabled: r.enabled, Config: r.config, Stored: r.stored, Changed: r.changed,
+		Health: r.status.Health, Problem: r.status.Problem, Program: r.status.Program, Stderr: r.status.Stderr,
+		SignInAvailable: r.status.SignIn != nil,
+	}
+	server.Stored.SignedIn = r.grant != nil
+	activity, printed := s.slot(r).observe()
+	if printed != nil {
+		server.Stderr = printed.String()
+	}
+	switch {
+	case !r.enabled:
+		server.Health, server.Problem, server.SignInAvailable = Disabled, "", false
+	case activity != "":
+		server.Health = activity
+	}
+	server.Tools, err = s.toolNames(ctx, r.id)
+	return server, err
+}
+
+// Remove forgets a server and its secrets, and ends it if this process runs it.
 func (s *Servers) Remove(ctx context.Context, owner, name string) error {
-	if err := s.delete(ctx, owner, name); err != nil {
+	r, err := s.load(ctx, owner, name)
+	if err != nil {
 		return err
 	}
-	s.stop(owner, name)
+	if err := s.delete(ctx, r); err != nil {
+		return err
+	}
+	s.abandonSignIn(r)
+	s.stop(r)
 	return nil
 }

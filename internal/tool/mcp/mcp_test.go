@@ -3,145 +3,16 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"tidebreak/internal/db/dbtest"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
 )
-
-const owner = "ada"
-
-type fixture struct {
-	testing.TB
-	servers *Servers
-	dir     string
-}
-
-func newFixture(t testing.TB) fixture {
-	f := fixture{TB: t, dir: t.TempDir(), servers: New(dbtest.Open(t), "1.0")}
-	t.Cleanup(func() { f.check(f.servers.Close()) })
-	return f
-}
-
-func (f fixture) check(err error) {
-	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
-}
-
-func (f fixture) config(quirk string) Config {
-	self, err := os.Executable()
-	f.check(err)
-	return Config{Command: self, Args: []string{"serve", quirk}, Dir: f.dir}
-}
-
-func (f fixture) add(config Config) Server {
-	f.Helper()
-	server, err := f.servers.Add(f.Context(), owner, Draft{Name: "s", Config: config})
-	f.check(err)
-	return server
-}
-
-func (f fixture) setQuirk(quirk string) {
-	f.check(os.WriteFile(filepath.Join(f.dir, "quirk"), []byte(quirk), 0o600))
-}
-
-func (f fixture) tool(name string) tool.Tool {
-	f.Helper()
-	tools, err := f.servers.Tools(f.Context(), owner, nil)
-	f.check(err)
-	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == "mcp__s__"+name })
-	if i < 0 {
-		f.Fatalf("there is no tool %s", name)
-	}
-	return tools[i]
-}
-
-func (f fixture) prepare(name, args string) tool.Prepared {
-	f.Helper()
-	prepared, err := f.tool(name).Prepare(f.Context(), tool.Env{Owner: owner}, json.RawMessage(args))
-	f.check(err)
-	return prepared
-}
-
-func (f fixture) call(name, args string) (string, error) {
-	f.Helper()
-	result, err := f.prepare(name, args).Run(f.Context())
-	return result.Text, err
-}
-
-func (f fixture) wantEcho() {
-	f.Helper()
-	const args = `{"id":9007199254740993}`
-	if got, err := f.call("echo", args); got != args {
-		f.Errorf("got %q, %v", got, err)
-	}
-}
-
-func (f fixture) starts() []string {
-	starts, err := os.ReadFile(filepath.Join(f.dir, "starts"))
-	f.check(err)
-	return strings.Fields(string(starts))
-}
-
-func (f fixture) wantStarts(n int) {
-	f.Helper()
-	if got := len(f.starts()); got != n {
-		f.Errorf("the server was started %d times, want %d", got, n)
-	}
-}
-
-// interrupted runs a call, and interrupts it once the server hangs.
-func (f fixture) interrupted(ctx context.Context, name string, interrupt func()) error {
-	prepared, done := f.prepare(name, `{}`), make(chan error, 1)
-	go func() {
-		_, err := prepared.Run(ctx)
-		done <- err
-	}()
-	for range time.Tick(time.Millisecond) {
-		if len(done) > 0 || os.Remove(filepath.Join(f.dir, "hanging")) == nil {
-			break
-		}
-	}
-	interrupt()
-	return <-done
-}
-
-func (f fixture) wantError(err error, unknown bool, parts ...string) {
-	f.Helper()
-	if err == nil || errors.Is(err, tool.ErrOutcomeUnknown) != unknown {
-		f.Fatalf("got %v, want an error with outcome unknown: %v", err, unknown)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			f.Errorf("got %q, want %q in it", err, part)
-		}
-	}
-}
-
-func (f fixture) wantProblem(err error, kind problem.Kind, parts ...string) {
-	f.Helper()
-	f.wantError(err, false, parts...)
-	if problem.KindOf(err) != kind {
-		f.Errorf("%v is of kind %d, want %d", err, problem.KindOf(err), kind)
-	}
-}
-
-func (f fixture) list(owner string) []Server {
-	servers, err := f.servers.List(f.Context(), owner)
-	f.check(err)
-	return servers
-}
 
 func TestAddListRemove(t *testing.T) {
 	f := newFixture(t)
@@ -191,7 +62,7 @@ func TestAddRefusesWhatCannotWork(t *testing.T) {
 		{Config{Command: "no-such-program"}, problem.Unavailable, []string{"not found on your PATH", "Install it"}},
 		{Config{Command: "./server", Dir: f.dir}, problem.Unavailable, []string{filepath.Join(f.dir, "server") + " is not there"}},
 		{Config{Command: broken.Command, Dir: f.dir + "/gone"}, problem.Unavailable, []string{"working directory"}},
-		{broken, problem.Unavailable, []string{"exit status 3", "bad token [hidden]", "--env-from"}},
+		{broken, problem.Unavailable, []string{"exit status 3", "bad token [hidden]", "variables that it needs"}},
 		{f.config("looping"), problem.Unavailable, []string{"never end"}},
 	} {
 		_, err := f.servers.Add(t.Context(), owner, Draft{Name: "s", Config: test.config})
@@ -259,7 +130,7 @@ func TestConsentIsBoundToTheConfiguration(t *testing.T) {
 	}
 	f.wantEcho()
 
-	elsewhere := fixture{t, New(f.servers.db, "1.0"), f.dir}
+	elsewhere := f.another()
 	f.check(elsewhere.servers.Remove(t.Context(), owner, "s"))
 	elsewhere.add(f.config("refusing"))
 	after, err := echo.Prepare(t.Context(), tool.Env{}, json.RawMessage(`{}`))

@@ -26,7 +26,7 @@ func checkName(name string) error {
 // modelNames gives each of a server's distinct tools a distinct name that every
 // provider takes. A name that needs no change is never changed.
 func modelNames(server string, tools []definition) []string {
-	prefix := "mcp__" + server + "__"
+	prefix := prefix(server)
 	names := make([]string, len(tools))
 	taken := map[string]bool{}
 	for i, t := range tools {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestModelNames(t *testing.T) {
-	got := modelNames("s", []definition{{Name: "a.b"}, {Name: "a_b"}, {Name: "c/d"}})
+	got := modelNames("s", []definition{{Tool: Tool{Name: "a.b"}}, {Tool: Tool{Name: "a_b"}}, {Tool: Tool{Name: "c/d"}}})
 	if want := []string{"mcp__s__a_b_2e7336dc", "mcp__s__a_b", "mcp__s__c_d"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -25,7 +25,7 @@ func TestModelNamesAreLegalAndDistinct(t *testing.T) {
 		for _, server := range rapid.SliceOfNDistinct(serverName, 1, 4, rapid.ID).Draw(t, "servers") {
 			var tools []definition
 			for _, name := range rapid.SliceOfDistinct(toolName, rapid.ID).Draw(t, "tools") {
-				tools = append(tools, definition{Name: name})
+				tools = append(tools, definition{Tool: Tool{Name: name}})
 			}
 			for _, name := range modelNames(server, tools) {
 				if seen[name] || !accepted.MatchString(name) {

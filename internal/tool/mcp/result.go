@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -30,21 +31,46 @@ func contentText(content sdk.Content) string {
 	case *sdk.TextContent:
 		return c.Text
 	case *sdk.ImageContent:
-		return notShown("An image", c.MIMEType, c.Data)
+		return fmt.Sprintf("[An image (%s, %d bytes)]", cmp.Or(c.MIMEType, "of unknown type"), len(c.Data))
 	case *sdk.AudioContent:
 		return notShown("Audio", c.MIMEType, c.Data)
 	case *sdk.ResourceLink:
 		return fmt.Sprintf("[A link to the resource %s: %s]", c.Name, c.URI)
 	case *sdk.EmbeddedResource:
-		switch {
-		case c.Resource == nil:
+		switch r := c.Resource; {
+		case r == nil:
 			return ""
-		case len(c.Resource.Blob) > 0:
-			return notShown("The resource "+c.Resource.URI, c.Resource.MIMEType, c.Resource.Blob)
+		case isImage(r):
+			return fmt.Sprintf("[The resource %s, an image]", r.URI)
+		case isBinary(r):
+			return notShown("The resource "+r.URI, r.MIMEType, r.Blob)
 		}
-		return fmt.Sprintf("[The resource %s]\n%s", c.Resource.URI, c.Resource.Text)
+		return fmt.Sprintf("[The resource %s]\n%s%s", c.Resource.URI, c.Resource.Text, c.Resource.Blob)
 	}
 	return "[Content of a kind that can't be shown]"
+}
+
+func isImage(r *sdk.ResourceContents) bool {
+	return r != nil && len(r.Blob) > 0 && strings.HasPrefix(r.MIMEType, "image/")
+}
+
+// isBinary goes by the bytes, since servers send plain text as blobs too.
+func isBinary(r *sdk.ResourceContents) bool {
+	return !utf8.Valid(r.Blob) || slices.Contains(r.Blob, 0)
+}
+
+func resultImages(result *sdk.CallToolResult) (images [][]byte) {
+	for _, content := range result.Content {
+		switch c := content.(type) {
+		case *sdk.ImageContent:
+			images = append(images, c.Data)
+		case *sdk.EmbeddedResource:
+			if isImage(c.Resource) {
+				images = append(images, c.Resource.Blob)
+			}
+		}
+	}
+	return images
 }
 
 func notShown(what, mimeType string, data []byte) string {

@@ -20,7 +20,7 @@ func TestResultText(t *testing.T) {
 		`{"content":[{"type":"text","text":"{ \"b\":1, \"a\":2 }"}],"structuredContent":{"a":2,"b":1}}`: `{ "b":1, "a":2 }`,
 		`{"content":[{"type":"resource","resource":{"uri":"x:a","text":"hi"}}]}`:                        "[The resource x:a]\nhi",
 		`{"content":[{"type":"resource","resource":{"uri":"x:a","blob":"AAAA"}}]}`:                      "[The resource x:a (of unknown type, 3 bytes), which can't be shown]",
-		`{"content":[{"type":"image","mimeType":"image/png","data":"AAAA"}]}`:                           "[An image (image/png, 3 bytes), which can't be shown]",
+		`{"content":[{"type":"image","mimeType":"image/png","data":"AAAA"}]}`:                           "[An image (image/png, 3 bytes)]",
 		`{"content":[{"type":"resource_link","name":"a","uri":"x:a"}]}`:                                 "[A link to the resource a: x:a]",
 	} {
 		var result sdk.CallToolResult

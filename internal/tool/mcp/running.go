@@ -1,48 +1,210 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
+	"sync"
 	"sync/atomic"
+	"time"
+
+	"tidebreak/internal/problem"
 )
 
-type slotKey struct{ owner, name string }
+const (
+	firstBackoff  = 500 * time.Millisecond
+	maxReconnects = 6 // in a row, each after twice the wait
+	listPause     = 50 * time.Millisecond
+	// steadyTime is how long a connection must last for earlier failures to be forgiven.
+	steadyTime = time.Minute
+)
 
-// A slot holds the one process of a server that calls share.
+// A slot holds the one connection to a server that calls share, until the server is stopped.
 type slot struct {
-	turn       chan struct{} // holds a token while a caller looks for the process, or starts it
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	turn       chan struct{} // holds a token while a caller connects
 	connection atomic.Pointer[connection]
+	failures   atomic.Int32
+	activity   atomic.Value // Connecting, Reconnecting or ""
+	printed    atomic.Pointer[tail]
 }
 
-func (s *Servers) slot(owner, name string) *slot {
+func (sl *slot) observe() (activity string, printed *tail) {
+	activity, _ = sl.activity.Load().(string)
+	return activity, sl.printed.Load()
+}
+
+func (s *Servers) show(sl *slot, activity string) {
+	if sl.activity.Swap(activity) != activity {
+		s.options.Changed()
+	}
+}
+
+func (s *Servers) slot(r record) *slot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := slotKey{owner, name}
-	if s.slots[key] == nil {
-		s.slots[key] = &slot{turn: make(chan struct{}, 1)}
+	if s.slots[r.id] == nil {
+		sl := &slot{turn: make(chan struct{}, 1)}
+		sl.ctx, sl.stop = context.WithCancelCause(s.lifetime)
+		s.slots[r.id] = sl
 	}
-	return s.slots[key]
+	return s.slots[r.id]
 }
 
-// running returns a live connection that has exactly this configuration.
-func (s *Servers) running(ctx context.Context, owner, name string, config Config) (*connection, error) {
-	slot := s.slot(owner, name)
+var errStopped = errors.New("the server was changed, disabled or removed")
+
+// stop ends a server's connection, and any attempt at one.
+func (s *Servers) stop(r record) {
+	s.mu.Lock()
+	sl := s.slots[r.id]
+	delete(s.slots, r.id)
+	s.mu.Unlock()
+	if sl != nil {
+		sl.stop(errStopped)
+		sl.hangUp()
+	}
+}
+
+// stopAllBut ends the servers that another process has removed or disabled.
+func (s *Servers) stopAllBut(owner string, wanted func(id string) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, sl := range s.slots {
+		if c := sl.connection.Load(); c != nil && c.owner == owner && !wanted(id) {
+			sl.stop(errStopped)
+			delete(s.slots, id)
+		}
+	}
+}
+
+func (sl *slot) hangUp() {
+	if c := sl.connection.Swap(nil); c != nil {
+		c.close()
+	}
+}
+
+// live returns the connection if it works and has exactly this revision.
+func (sl *slot) live(revision string) *connection {
+	if c := sl.connection.Load(); c != nil && c.revision == revision && c.alive() {
+		return c
+	}
+	return nil
+}
+
+// running returns a connection to a server as it was at this revision, and makes one if need be.
+func (s *Servers) running(ctx context.Context, owner, name string, h handle) (*connection, error) {
+	sl := s.slot(record{id: h.id})
+	if c := sl.live(h.revision); c != nil {
+		return c, nil
+	}
 	select {
-	case slot.turn <- struct{}{}:
-		defer func() { <-slot.turn }()
+	case sl.turn <- struct{}{}:
+		defer func() { <-sl.turn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if c := slot.connection.Load(); c != nil && c.pipe.alive() && c.config.equal(config) {
+	if c := sl.live(h.revision); c != nil {
 		return c, nil
 	}
-	s.stop(owner, name)
-	c, err := s.connect(ctx, name, config)
-	slot.connection.Store(c)
-	return c, err
+	r, err := s.loadEnabled(ctx, owner, name)
+	if err != nil {
+		return nil, err
+	}
+	if r.revision != h.revision {
+		return nil, problem.Conflict.Errorf("The MCP server %q was changed meanwhile. Try again.", name)
+	}
+	return s.start(ctx, sl, r)
 }
 
-func (s *Servers) stop(owner, name string) {
-	if c := s.slot(owner, name).connection.Swap(nil); c != nil {
-		c.close()
+func (s *Servers) start(ctx context.Context, sl *slot, r record) (*connection, error) {
+	sl.hangUp()
+	if activity, _ := sl.observe(); activity != Reconnecting {
+		s.show(sl, Connecting)
+		defer s.show(sl, "")
+	}
+	c, err := s.connect(ctx, sl, r)
+	if err != nil {
+		if ctx.Err() == nil && sl.ctx.Err() == nil {
+			_ = s.report(ctx, r, diagnose(ctx, r, c, err)) // The caller gets the cause either way.
+		}
+		return nil, err
+	}
+	// That it connects doesn't show that a missing scope has been granted.
+	if r.status.SignIn == nil && (r.status.Health != Healthy || r.status.Program != c.program) {
+		_ = s.report(ctx, r, diagnose(ctx, r, c, nil))
+	}
+	if r.config.remote() && c.session.InitializeResult().ProtocolVersion > lastInitializeVersion {
+		s.refreshTools(ctx, c) // Now, since the list says which arguments are repeated as headers.
+	} else {
+		c.wantList()
+	}
+	sl.connection.Store(c)
+	s.show(sl, "")
+	s.spawn(func() { s.supervise(sl, c) })
+	return c, nil
+}
+
+// refreshTools keeps the last list if there is no new one to be had.
+func (s *Servers) refreshTools(ctx context.Context, c *connection) {
+	if tools, err := c.listTools(ctx); err == nil {
+		_ = s.updateTools(ctx, c.record, tools)
+	}
+}
+
+// supervise follows a connection's tool list for as long as it lives, and replaces it if it dies.
+func (s *Servers) supervise(sl *slot, c *connection) {
+	began := time.Now()
+	var ending sync.WaitGroup
+	ending.Go(func() { c.end(cmp.Or(c.session.Wait(), io.EOF)) })
+	for c.ctx.Err() == nil {
+		select {
+		case <-c.listChanged:
+			s.refreshTools(c.ctx, c)
+			pause(c.ctx, listPause) // A server may announce changes without end.
+		case <-c.ctx.Done():
+		}
+	}
+	died := sl.ctx.Err() == nil && sl.connection.CompareAndSwap(c, nil)
+	c.close()
+	ending.Wait()
+	if died {
+		if time.Since(began) > steadyTime {
+			sl.failures.Store(0)
+		}
+		s.reconnect(sl, c)
+	}
+}
+
+// reconnect brings back only the connection. The calls that died with it stay dead.
+func (s *Servers) reconnect(sl *slot, dead *connection) {
+	if sl.connection.Load() != nil {
+		return
+	}
+	s.show(sl, Reconnecting)
+	defer s.show(sl, "")
+	err := dead.unusable("keeps stopping", context.Cause(dead.ctx))
+	for n := sl.failures.Add(1); n <= maxReconnects; n = sl.failures.Add(1) {
+		if !pause(sl.ctx, s.backoff<<(n-1)) {
+			return
+		}
+		_, err = s.running(sl.ctx, dead.owner, dead.name, dead.handle())
+		// Waiting helps only a server that is unavailable, and not one that refuses us.
+		if _, refused := errors.AsType[*refusal](err); refused || problem.KindOf(err) != problem.Unavailable {
+			return
+		}
+	}
+	_ = s.report(sl.ctx, dead.record, diagnose(sl.ctx, dead.record, dead, err))
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

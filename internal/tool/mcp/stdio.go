@@ -39,7 +39,7 @@ type stdio struct {
 	ended   atomic.Bool
 }
 
-func startStdio(cmd *exec.Cmd, secrets []string) (*stdio, error) {
+func startStdio(cmd *exec.Cmd, printed *tail) (*stdio, error) {
 	stdin, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func startStdio(cmd *exec.Cmd, secrets []string) (*stdio, error) {
 	}
 	defer stdout.Close() //nolint:errcheck // The child has its own copy.
 
-	s := &stdio{cmd: cmd, printed: &tail{secrets: secrets}, input: input, output: output, lines: bufio.NewScanner(output)}
+	s := &stdio{cmd: cmd, printed: printed, input: input, output: output, lines: bufio.NewScanner(output)}
 	s.lines.Buffer(make([]byte, 16<<10), maxFrame)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, s.printed
 	if s.process, err = child.Start(cmd); err != nil {

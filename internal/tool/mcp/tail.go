@@ -6,15 +6,11 @@ import (
 	"unicode"
 )
 
-const (
-	tailBytes = 2 << 10
-	// A shorter value is a setting such as "1", which would blot out half the text.
-	minSecret = 8
-)
+const tailBytes = 2 << 10
 
-// A tail keeps the end of what a server prints, for error messages.
+// A tail keeps the end of what a server prints, for its row and for error messages.
 type tail struct {
-	secrets []string
+	hidden *scrubber
 
 	mu   sync.Mutex
 	kept []byte
@@ -30,16 +26,12 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String is fit to store and to show at a terminal, and holds no forwarded value.
+// String is fit to store and to show at a terminal, and holds no secret.
 func (t *tail) String() string {
 	t.mu.Lock()
 	text := string(t.kept)
 	t.mu.Unlock()
-	for _, secret := range t.secrets {
-		if len(secret) >= minSecret {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
+	text = t.hidden.text(text)
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1

@@ -2,90 +2,115 @@ package mcp
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"tidebreak/internal/db"
 	"tidebreak/internal/model"
-	"tidebreak/internal/permit"
-	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
 )
 
-// callTimeout keeps a hung server from holding an unattended turn for ever.
-const callTimeout = 30 * time.Minute
+// Beyond either of these, definitions would crowd the context, and the model gets a search over them.
+const (
+	maxOfferedTools = 100
+	maxOfferedBytes = 32 << 10
+)
 
-// Tools returns the stored tools of an owner's servers, ordered by name. It starts nothing.
-func (s *Servers) Tools(ctx context.Context, owner string, _ []string) ([]tool.Tool, error) {
-	records, err := s.loadAll(ctx, owner)
+// A shelf is an enabled server's tools, by their number and size alone.
+type shelf struct {
+	id, server   string
+	count, bytes int
+}
+
+func prefix(server string) string { return "mcp__" + server + "__" }
+
+// isOff takes a tool's name, or a server's prefix.
+func isOff(off []string, name string) bool {
+	return slices.ContainsFunc(off, func(entry string) bool {
+		return entry == name || strings.HasSuffix(entry, "__") && strings.HasPrefix(name, entry)
+	})
+}
+
+// Tools returns the stored tools of an owner's enabled servers, but for those that are
+// off, ordered by name; or, if they are too many, two tools that stand for them. It starts nothing.
+func (s *Servers) Tools(ctx context.Context, owner string, off []string) ([]tool.Tool, error) {
+	shelves, err := s.shelves(ctx, owner, off)
 	if err != nil {
 		return nil, err
 	}
+	switch crowded, err := s.crowded(ctx, shelves, off); {
+	case err != nil:
+		return nil, err
+	case crowded:
+		return s.searchTools(owner, shelves), nil
+	}
 	var tools []tool.Tool
-	for _, r := range records {
-		for i, name := range modelNames(r.name, r.tools) {
-			t := r.tools[i]
-			tools = append(tools, tool.Tool{
-				Tool:    model.Tool{Name: name, Description: t.Description, Schema: t.Schema},
-				Prepare: remote{servers: s, owner: owner, server: r.name, name: t.Name}.prepare,
-			})
+	err = s.eachTool(ctx, shelves, off, func(server string, d definition) {
+		tools = append(tools, tool.Tool{
+			Tool:    model.Tool{Name: d.ModelName, Description: d.Description, Schema: d.Schema},
+			Prepare: offered{s, owner, server, d.Tool}.prepare,
+		})
+	})
+	slices.SortFunc(tools, func(a, b tool.Tool) int { return strings.Compare(a.Name, b.Name) })
+	return tools, err
+}
+
+func (s *Servers) shelves(ctx context.Context, owner string, off []string) ([]shelf, error) {
+	shelves, err := db.All(ctx, s.db, func(scan db.Scan) (sh shelf, err error) {
+		err = scan(&sh.id, &sh.server, &sh.count, &sh.bytes)
+		return sh, err
+	}, `SELECT id, name, tool_count, tool_bytes FROM mcp_servers WHERE owner = $1 AND enabled ORDER BY name`, owner)
+	if err != nil {
+		return nil, err
+	}
+	s.stopAllBut(owner, func(id string) bool { return slices.ContainsFunc(shelves, func(sh shelf) bool { return sh.id == id }) })
+	return slices.DeleteFunc(shelves, func(sh shelf) bool { return sh.count == 0 || isOff(off, prefix(sh.server)) }), nil
+}
+
+// crowded reads no definition, and looks at single tools only if those that are off could tip the scale.
+func (s *Servers) crowded(ctx context.Context, shelves []shelf, off []string) (bool, error) {
+	var count, bytes int
+	for _, sh := range shelves {
+		count, bytes = count+sh.count, bytes+sh.bytes
+	}
+	over := func() bool { return count > maxOfferedTools || bytes > maxOfferedBytes }
+	if !over() || count-len(off) > maxOfferedTools {
+		return over(), nil
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(off))) {
+		if sh, ok := shelfOf(shelves, name); ok {
+			sizes, err := db.All(ctx, s.db, db.Column[int], `SELECT size FROM mcp_tools WHERE server = $1 AND model_name = $2`, sh.id, db.Text(name))
+			if err != nil {
+				return false, err
+			}
+			for _, size := range sizes {
+				count, bytes = count-1, bytes-size
+			}
 		}
 	}
-	slices.SortFunc(tools, func(a, b tool.Tool) int { return strings.Compare(a.Name, b.Name) })
-	return tools, nil
+	return over(), nil
 }
 
-// A remote is one tool of one server, under the server's own name for it.
-type remote struct {
-	servers             *Servers
-	owner, server, name string
+func shelfOf(shelves []shelf, modelName string) (shelf, bool) {
+	for _, sh := range shelves {
+		if strings.HasPrefix(modelName, prefix(sh.server)) {
+			return sh, true
+		}
+	}
+	return shelf{}, false
 }
 
-func (r remote) prepare(ctx context.Context, _ tool.Env, args json.RawMessage) (tool.Prepared, error) {
-	config, err := r.servers.loadConfig(ctx, r.owner, r.server)
-	if problem.KindOf(err) == problem.NotFound {
-		return tool.Prepared{}, fmt.Errorf("The MCP server %q has been removed, so its tools can't be called. Go on without them, or tell the user.", r.server)
-	} else if err != nil {
-		return tool.Prepared{}, err
+func (s *Servers) eachTool(ctx context.Context, shelves []shelf, off []string, visit func(server string, d definition)) error {
+	for _, sh := range shelves {
+		tools, err := definitions(ctx, s.db, sh.id)
+		if err != nil {
+			return err
+		}
+		for _, d := range tools {
+			if !isOff(off, d.ModelName) {
+				visit(sh.server, d)
+			}
+		}
 	}
-	// The name is bound too, since a shortened one may pass to another tool.
-	binding := sha256.Sum256([]byte(encode(config) + r.name))
-	return tool.Prepared{
-		Summary: fmt.Sprintf("Call %s on the MCP server %s", legal(r.name), r.server),
-		Action:  permit.Action{Class: permit.Sensitive, Binding: fmt.Sprintf("%x", binding)},
-		Run:     func(ctx context.Context) (tool.Result, error) { return r.call(ctx, config, args) },
-	}, nil
-}
-
-func (r remote) call(ctx context.Context, config Config, args json.RawMessage) (tool.Result, error) {
-	c, err := r.servers.running(ctx, r.owner, r.server, config)
-	if ctx.Err() != nil {
-		err = fmt.Errorf("%w: %w", tool.ErrNotBegun, ctx.Err())
-	}
-	if err != nil {
-		return tool.Result{}, fmt.Errorf("The call was not made. %w", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	result, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: r.name, Arguments: args})
-	switch {
-	case err == nil && result.IsError:
-		return tool.Result{}, errors.New(resultText(result, "The tool failed, and gave no reason."))
-	case err == nil:
-		return tool.Result{Text: resultText(result, "The tool succeeded, and returned nothing.")}, nil
-	case answered(err):
-		return tool.Result{}, fmt.Errorf("The MCP server %q answered with an error: %w", r.server, err)
-	case ctx.Err() != nil:
-		err = fmt.Errorf("the wait for it ended (%w).", ctx.Err())
-	case !c.pipe.alive():
-		err = c.pipe.explain(err)
-	}
-	return tool.Result{}, fmt.Errorf("%w: the MCP server %q gave no result: %w\nThe call may have had its effect, so check before repeating it.",
-		tool.ErrOutcomeUnknown, r.server, err)
+	return nil
 }

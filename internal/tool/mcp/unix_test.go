@@ -109,3 +109,56 @@ func BenchmarkCall(b *testing.B) {
 	}
 	b.ReportMetric((cpu()-start)/float64(b.N), "cpu-ns/op")
 }
+
+func TestStoredVariablesReplaceTheDefaults(t *testing.T) {
+	f := newFixture(t)
+	config := f.config("")
+	config.Env = []string{"HOME", "PATH"}
+	f.mustSave(config, Secrets{Env: map[string]string{"TEST_TOKEN": planted, "NOTES": f.dir, "PATH": "/bin"}})
+	f.wantText("get_env", "NOTES="+f.dir+"\nPATH=/bin\nTEST_TOKEN=[hidden]")
+	f.setQuirk("broken")
+	got, _ := f.servers.Verify(t.Context(), owner, "s")
+	if !strings.HasSuffix(got.Stderr, "bad token [hidden]") || strings.Contains(encode(got), planted) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// A dialog notes what it was asked, and gives one answer.
+type dialog struct {
+	allow bool
+	asked []string
+}
+
+func (d *dialog) Confirm(_ context.Context, _, program string, _ []string) (bool, error) {
+	d.asked = append(d.asked, program)
+	return d.allow, nil
+}
+
+func TestAProgramThatWasAllowedIsPinned(t *testing.T) {
+	f := newFixture(t)
+	config, early, late := f.config(""), filepath.Join(t.TempDir(), "bare"), filepath.Join(t.TempDir(), "bare")
+	self := config.Command
+	config.Command = "bare"
+	f.check(os.Symlink(self, late))
+	t.Setenv("SHELL", "")
+	t.Setenv("PATH", filepath.Dir(early)+":"+filepath.Dir(late))
+	asking := &dialog{}
+	f.servers.options.Confirmer = asking
+	_, err := f.save(config, Secrets{})
+	f.wantError(err, false, late+" was not allowed")
+	asking.allow = true
+	f.mustSave(config, Secrets{})
+	f.wantStarts(1)
+
+	f.check(os.Symlink(self, early))
+	_, err = f.call("echo", `{}`)
+	f.wantError(err, false, early, late)
+	if got := f.list(owner)[0].Problem; !strings.Contains(got, early) || !strings.Contains(got, late) {
+		t.Errorf("its row says %q", got)
+	}
+	f.wantStarts(1)
+	f.another().wantEcho() // Without a dialog, there is no pin.
+	f.mustSave(config, Secrets{})
+	f.wantEcho()
+	f.wantJSON(asking.asked, encode([]string{late, late, early}))
+}

@@ -1,0 +1,196 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+)
+
+// registeredCallback is tried first for a client that the user registered, since
+// many providers want its redirect address to the letter.
+const registeredCallback = "127.0.0.1:7461"
+
+// A Request is what a sign-in starts from.
+type Request struct {
+	Challenge              Challenge
+	ClientID, ClientSecret string // without an id, a client is registered
+	Previous               Grant  // its scopes are asked for again
+}
+
+// A Flow is a sign-in that waits for the browser. Finish must be called.
+type Flow struct {
+	URL string // the page for the user to open
+
+	client          *Client
+	provider        provider
+	grant           Grant
+	listener        net.Listener
+	state, verifier string
+}
+
+// Begin finds the authorization server, and listens on loopback for its answer.
+func (c *Client) Begin(ctx context.Context, request Request) (*Flow, error) {
+	p, err := c.discover(ctx, request.Challenge)
+	if err != nil {
+		return nil, err
+	}
+	f := &Flow{client: c, provider: p, state: rand.Text(), verifier: oauth2.GenerateVerifier(), grant: Grant{
+		Issuer: p.Issuer, Resource: p.resource, TokenURL: p.TokenEndpoint, RevocationURL: p.RevocationEndpoint, Scopes: p.scopesFor(request),
+	}}
+	if f.listener, err = listen(request.ClientID != ""); err != nil {
+		return nil, err
+	}
+	if err := f.identify(ctx, request); err != nil {
+		return nil, errors.Join(err, f.listener.Close())
+	}
+	f.URL = f.config().AuthCodeURL(f.state, oauth2.S256ChallengeOption(f.verifier), oauth2.SetAuthURLParam("resource", p.resource))
+	return f, nil
+}
+
+func listen(registered bool) (net.Listener, error) {
+	if registered {
+		if listener, err := net.Listen("tcp", registeredCallback); err == nil {
+			return listener, nil
+		}
+	}
+	return net.Listen("tcp", "127.0.0.1:0")
+}
+
+func (p provider) scopesFor(request Request) []string {
+	scopes := request.Challenge.Scopes
+	if len(scopes) == 0 {
+		scopes = p.scopes
+	}
+	if request.Previous.Issuer == p.Issuer {
+		scopes = slices.Concat(scopes, request.Previous.Scopes)
+	}
+	// Asked for alone, it would replace the provider's default scopes.
+	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, "offline_access") {
+		scopes = slices.Concat(scopes, []string{"offline_access"})
+	}
+	return slices.Compact(slices.Sorted(slices.Values(scopes)))
+}
+
+func (f *Flow) callback() string { return "http://" + f.listener.Addr().String() + "/callback" }
+
+func (f *Flow) config() *oauth2.Config {
+	config := f.grant.config()
+	config.Endpoint.AuthURL, config.RedirectURL = f.provider.AuthorizationEndpoint, f.callback()
+	return config
+}
+
+// identify settles which client we are, and how that client proves it.
+func (f *Flow) identify(ctx context.Context, request Request) error {
+	g, methods := &f.grant, f.provider.TokenEndpointAuthMethodsSupported
+	method := "client_secret_basic"
+	if !slices.Contains(methods, method) && slices.Contains(methods, "client_secret_post") {
+		method = "client_secret_post"
+	}
+	switch previous := request.Previous.Issuer; {
+	case request.ClientID != "" && previous != "" && previous != g.Issuer:
+		return fmt.Errorf("your client id belongs to %s, and the server now names %s", previous, g.Issuer)
+	case request.ClientID != "":
+		g.ClientID, g.ClientSecret = request.ClientID, request.ClientSecret
+	case f.provider.RegistrationEndpoint == "":
+		return fmt.Errorf("it doesn't let apps register themselves, so it needs the id of a client whose redirect address is http://%s/callback", registeredCallback)
+	default:
+		if len(methods) == 0 || slices.Contains(methods, "none") {
+			method = "none"
+		}
+		registered, err := oauthex.RegisterClient(ctx, f.provider.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
+			ClientName: "Tidebreak", ApplicationType: "native", RedirectURIs: []string{f.callback()}, TokenEndpointAuthMethod: method,
+			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"}, Scope: strings.Join(g.Scopes, " "),
+		}, f.client.http)
+		if err != nil {
+			return fmt.Errorf("registering failed: %.500s", err.Error())
+		}
+		g.ClientID, g.ClientSecret, method = registered.ClientID, registered.ClientSecret, cmp.Or(registered.TokenEndpointAuthMethod, method)
+	}
+	if method == "none" {
+		g.ClientSecret = ""
+	}
+	g.Basic = g.ClientSecret != "" && method != "client_secret_post"
+	return nil
+}
+
+// Finish waits for the browser, and hands the grant to keep before the browser is told that it worked.
+func (f *Flow) Finish(ctx context.Context, keep func(Grant) error) error {
+	first, outcome := make(chan struct{}, 1), make(chan error, 1)
+	first <- struct{}{}
+	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Any web page can reach this port, and must not be able to end the sign-in.
+		if r.URL.Path != "/callback" || subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("state")), []byte(f.state)) != 1 {
+			showPage(w, http.StatusBadRequest, "This is not the sign-in that Tidebreak is waiting for.")
+			return
+		}
+		select {
+		case <-first:
+		default:
+			showPage(w, http.StatusConflict, "This sign-in has already been answered.")
+			return
+		}
+		err := f.redeem(ctx, r.URL.Query())
+		if err == nil {
+			err = keep(f.grant)
+		}
+		if err != nil {
+			showPage(w, http.StatusBadRequest, "The sign-in failed. Tidebreak shows why.")
+		} else {
+			showPage(w, http.StatusOK, "You are signed in. You can close this tab and return to Tidebreak.")
+		}
+		outcome <- err
+	})}
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(f.listener) })
+	defer func() {
+		// A browser opens spare connections, which a graceful end would wait for.
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
+		defer cancel()
+		_, _ = server.Shutdown(grace), server.Close()
+		serving.Wait()
+	}()
+	select {
+	case err := <-outcome:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (f *Flow) redeem(ctx context.Context, answer url.Values) error {
+	// The issuer comes first: nothing else in another server's answer is to be believed.
+	switch issuer := answer.Get("iss"); {
+	case issuer != f.provider.Issuer && (issuer != "" || f.provider.AuthorizationResponseIssParameterSupported):
+		return fmt.Errorf("the answer did not come from %s", f.provider.Issuer)
+	case answer.Has("error"):
+		return fmt.Errorf("it was refused (%.300s)", strings.TrimSpace(answer.Get("error")+" "+answer.Get("error_description")))
+	}
+	token, err := f.config().Exchange(context.WithValue(ctx, oauth2.HTTPClient, f.client.http), answer.Get("code"),
+		oauth2.VerifierOption(f.verifier), oauth2.SetAuthURLParam("resource", f.grant.Resource))
+	if err != nil {
+		return tokenFailure(err)
+	}
+	f.grant.take(token)
+	return nil
+}
+
+func showPage(w http.ResponseWriter, status int, text string) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	fmt.Fprintf(w, `<!doctype html><html lang="en"><meta name="color-scheme" content="light dark"><title>Tidebreak</title>`+
+		`<main style="font:1.1rem system-ui;margin:20vh auto;max-width:30rem"><h1>Tidebreak</h1><p>%s</p></main></html>`, text)
+}

@@ -1,0 +1,183 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"tidebreak/internal/tool/mcp/oauth"
+)
+
+const (
+	maxRedirects = 5
+	// sideTimeout bounds the requests that a session can do without: its goodbye, and opening its stream of notifications.
+	sideTimeout = 3 * time.Second
+)
+
+var errSessionExpired = errors.New("it has forgotten the session")
+
+// An unsent error is certain to have left the server untouched.
+type unsent struct{ error }
+
+func (u unsent) Unwrap() error { return u.error }
+
+// A remote is HTTP to one server, as a link. Every request passes through it.
+type remote struct {
+	ctx         context.Context
+	url         *url.URL
+	credentials *credentials
+	transport   *http.Transport
+
+	legacy     atomic.Bool  // the server speaks HTTP with SSE, as before 2025
+	lastStatus atomic.Int32 // of a POST
+	refused    atomic.Pointer[refusal]
+	dead       atomic.Bool
+}
+
+func (s *Servers) connectRemote(ctx context.Context, c *connection, secrets Secrets) error {
+	r := &remote{ctx: c.ctx, url: c.config.endpoint(), transport: http.DefaultTransport.(*http.Transport).Clone()}
+	r.credentials = s.newCredentials(c, secrets)
+	c.link = r
+	c.hidden.learn(r.url.RawQuery)
+	client := &http.Client{Transport: r, CheckRedirect: r.checkRedirect}
+	err := s.shakeHands(ctx, c, &sdk.StreamableClientTransport{Endpoint: c.config.URL, HTTPClient: client, MaxEventSize: maxFrame}, "")
+	// The SDK answers a refusal by trying the older handshake, whose failure says less.
+	if refused := r.refused.Load(); err != nil && refused != nil {
+		err = refused
+	} else if status := r.lastStatus.Load(); err != nil && (status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusMethodNotAllowed) {
+		r.legacy.Store(true)
+		older := s.shakeHands(ctx, c, &sdk.SSEClientTransport{Endpoint: c.config.URL, HTTPClient: client, MaxEventSize: maxFrame}, lastInitializeVersion)
+		if _, unsent := errors.AsType[unsent](older); older == nil || unsent {
+			err = older
+		}
+	}
+	if err != nil {
+		return c.unusable("could not be reached", err)
+	}
+	return nil
+}
+
+// checkRedirect lets through only what can't leak, such as the slash that some frameworks add.
+func (r *remote) checkRedirect(next *http.Request, via []*http.Request) error {
+	if r.credentials.none() && oauth.SameOrigin(next.URL, r.url) && next.Method == via[0].Method && len(via) <= maxRedirects {
+		return nil
+	}
+	return fmt.Errorf("it redirects to %s://%s%s, where Tidebreak doesn't follow. If you trust that address, enter it as the URL",
+		next.URL.Scheme, next.URL.Host, next.URL.EscapedPath())
+}
+
+func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
+	// An older server names the address to post to.
+	if !oauth.SameOrigin(request.URL, r.url) {
+		return nil, unsent{fmt.Errorf("it asked for messages to be sent to another site, %s", request.URL.Host)}
+	}
+	ctx, cancel := context.WithCancel(request.Context())
+	release := func() { cancel() }
+	if request.Method != http.MethodDelete { // The goodbye follows the connection's end.
+		stop := context.AfterFunc(r.ctx, cancel)
+		release = func() { stop(); cancel() }
+	}
+	listening := request.Method == http.MethodGet && !r.legacy.Load() && request.Header.Get("Last-Event-ID") == ""
+	if listening || request.Method == http.MethodDelete {
+		defer time.AfterFunc(sideTimeout, cancel).Stop()
+	}
+	response, err := r.credentials.send(request.WithContext(ctx), r.send)
+	if err != nil {
+		release()
+		if refused, ok := errors.AsType[*refusal](err); ok {
+			r.refused.Store(refused)
+		}
+		if listening {
+			// After an error, the SDK would hold up the handshake with retries.
+			return &http.Response{StatusCode: http.StatusMethodNotAllowed, Body: http.NoBody, Request: request}, nil
+		}
+		return nil, err
+	}
+	limited := &body{ReadCloser: response.Body, release: release, left: maxFrame}
+	// A stream is bounded event by event.
+	limited.endless = response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	response.Body = limited
+	return response, nil
+}
+
+func (r *remote) send(request *http.Request) (*http.Response, error) {
+	response, err := r.transport.RoundTrip(request)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && request.Context().Err() == nil {
+		r.dead.Store(true)
+		return nil, unsent{err}
+	}
+	if err != nil || request.Method != http.MethodPost {
+		return response, err
+	}
+	r.lastStatus.Store(int32(response.StatusCode))
+	if request.Header.Get("Mcp-Session-Id") != "" && forgotSession(response) {
+		r.dead.Store(true)
+		_ = response.Body.Close()
+		return nil, unsent{errSessionExpired}
+	}
+	return response, nil
+}
+
+// forgotSession also knows the 400 with which many servers answer after a restart.
+func forgotSession(response *http.Response) bool {
+	if response.StatusCode != http.StatusBadRequest {
+		return response.StatusCode == http.StatusNotFound
+	}
+	said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorText))
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(said))
+	said = bytes.ToLower(said)
+	return bytes.Contains(said, []byte("session id")) || bytes.Contains(said, []byte("server not initialized"))
+}
+
+func (r *remote) alive() bool { return !r.dead.Load() }
+
+func (r *remote) Close() error {
+	r.transport.CloseIdleConnections()
+	return nil
+}
+
+// explain leaves out the URL, whose query may hold a key.
+func (r *remote) explain(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("it did not answer in time (%w).", context.DeadlineExceeded)
+	case errors.Is(err, io.EOF):
+		return reworded{"the connection was lost.", err}
+	}
+	return reworded{strings.ReplaceAll(err.Error(), "rejected by transport: ", "") + ".", err}
+}
+
+// A body ends at a size limit, and lets go of its request when it is closed.
+type body struct {
+	io.ReadCloser
+	release func()
+	left    int
+	endless bool
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.left -= n; b.left < 0 && !b.endless {
+		return 0, fmt.Errorf("it sent a message over the limit of %d MiB", maxFrame>>20)
+	}
+	return n, err
+}
+
+func (b *body) Close() error {
+	defer b.release()
+	return b.ReadCloser.Close()
+}

@@ -1,0 +1,169 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"tidebreak/internal/db"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/tool"
+)
+
+const (
+	maxMatches    = 8
+	maxMatchBytes = 16 << 10 // the best match is given whatever its size
+	maxQueryWords = 32
+	nameWeight    = 3 // a word in a tool's name, against one in its description
+)
+
+type searchArgs struct {
+	Query string `json:"query"`
+}
+
+type callArgs struct {
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// searchTools stand for definitions that are too many to send.
+func (s *Servers) searchTools(owner string, shelves []shelf) []tool.Tool {
+	servers := make([]string, len(shelves))
+	for i, sh := range shelves {
+		servers[i] = sh.server
+	}
+	return []tool.Tool{
+		tool.New("call_tool", "Call a tool that search_tools found, by its exact name, with arguments that match its schema.",
+			`{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object"}},"required":["name"]}`,
+			func(ctx context.Context, env tool.Env, args callArgs) (tool.Prepared, error) {
+				return s.prepareByName(ctx, owner, env, args)
+			}),
+		tool.New("search_tools",
+			"Find tools of the connected MCP servers by keywords, and get their schemas for call_tool. The servers are: "+strings.Join(servers, ", ")+".",
+			`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}`,
+			func(_ context.Context, env tool.Env, args searchArgs) (tool.Prepared, error) {
+				return tool.Prepared{
+					Summary: fmt.Sprintf("Search the MCP servers' tools for %.80q", args.Query),
+					Action:  permit.Action{Class: permit.Read},
+					Run:     func(ctx context.Context) (tool.Result, error) { return s.search(ctx, owner, env.Off, args.Query) },
+				}, nil
+			}),
+	}
+}
+
+// prepareByName prepares the very call that the tool's own definition would.
+func (s *Servers) prepareByName(ctx context.Context, owner string, env tool.Env, args callArgs) (tool.Prepared, error) {
+	server, _, _ := strings.Cut(strings.TrimPrefix(args.Name, "mcp__"), "__")
+	h, err := s.loadHandle(ctx, owner, db.Text(server))
+	var d definition
+	if err == nil {
+		d, err = db.One(ctx, s.db, readDefinition, selectDefinitions+` AND model_name = $2`, h.id, db.Text(args.Name))
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return tool.Prepared{}, fmt.Errorf("There is no tool called %.100q. Use a name exactly as search_tools gives it.", args.Name)
+	} else if err != nil {
+		return tool.Prepared{}, err
+	}
+	if len(args.Arguments) == 0 || string(args.Arguments) == "null" {
+		args.Arguments = json.RawMessage(`{}`)
+	}
+	prepared, err := offered{s, owner, server, d.Tool}.prepare(ctx, env, args.Arguments)
+	if err != nil {
+		return prepared, err
+	}
+	schema, _ := tool.Compile(d.ModelName, d.Schema) // One that can't be read accepts anything.
+	if err := schema.Check(args.Arguments); err != nil {
+		return tool.Prepared{}, err
+	}
+	describe := prepared.Preview
+	prepared.Preview = func() *tool.Preview {
+		preview := cmp.Or(describe(), &tool.Preview{})
+		preview.Arguments = args.Arguments
+		return preview
+	}
+	return prepared, nil
+}
+
+func (s *Servers) search(ctx context.Context, owner string, off []string, query string) (tool.Result, error) {
+	shelves, err := s.shelves(ctx, owner, off)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	var tools []definition
+	if err := s.eachTool(ctx, shelves, off, func(_ string, d definition) { tools = append(tools, d) }); err != nil {
+		return tool.Result{}, err
+	}
+	matches := rank(tools, query)
+	if len(matches) == 0 {
+		return tool.Result{Text: "No tool matches. Try other words, or a server's name."}, nil
+	}
+	var text strings.Builder
+	for i, d := range matches {
+		if i == maxMatches || i > 0 && text.Len()+d.size() > maxMatchBytes {
+			fmt.Fprintf(&text, "%d more match less well. Use other words to see them.", len(matches)-i)
+			break
+		}
+		fmt.Fprintf(&text, "{\"name\":%q,\"description\":%s,\"schema\":%s}\n", d.ModelName, encode(d.Description), d.Schema)
+	}
+	return tool.Result{Text: strings.TrimSpace(text.String())}, nil
+}
+
+// rank returns the tools that have any of the query's words, the best first. A rare word counts for more.
+func rank(tools []definition, query string) []definition {
+	wanted := withKeys(words(query), nil)
+	names, descriptions := make([][]string, len(tools)), make([][]string, len(tools))
+	scores := map[string]float64{}
+	for i, d := range tools {
+		names[i], descriptions[i] = words(strings.TrimPrefix(d.ModelName, "mcp__")), words(d.Description)
+		if exact := strings.TrimSpace(query); exact == d.ModelName || exact == d.Name {
+			scores[d.ModelName] = math.Inf(1)
+		}
+	}
+	for _, word := range wanted[:min(len(wanted), maxQueryWords)] {
+		hits := map[string]float64{}
+		for i, d := range tools {
+			if slices.Contains(names[i], word) {
+				hits[d.ModelName] = nameWeight
+			} else if slices.Contains(descriptions[i], word) {
+				hits[d.ModelName] = 1
+			}
+		}
+		for name, weight := range hits {
+			scores[name] += weight * math.Log(1+float64(len(tools))/float64(len(hits)))
+		}
+	}
+	matches := slices.DeleteFunc(tools, func(d definition) bool { return scores[d.ModelName] == 0 })
+	slices.SortStableFunc(matches, func(a, b definition) int {
+		return cmp.Or(cmp.Compare(scores[b.ModelName], scores[a.ModelName]), len(a.Name)-len(b.Name))
+	})
+	return matches
+}
+
+// words splits prose, snake_case and camelCase alike, and makes most plurals singular.
+func words(text string) []string {
+	var spaced strings.Builder
+	var last rune
+	for _, r := range text {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		last = r
+	}
+	found := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i, word := range found {
+		if stem, ok := strings.CutSuffix(word, "ies"); ok {
+			found[i] = stem + "y"
+		} else if len(word) > 3 {
+			found[i] = strings.TrimSuffix(word, "s")
+		}
+	}
+	return found
+}

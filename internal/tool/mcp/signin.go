@@ -1,0 +1,180 @@
+package mcp
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"tidebreak/internal/problem"
+	"tidebreak/internal/tool/mcp/oauth"
+)
+
+const signInTimeout = 10 * time.Minute
+
+var errNoBrowser = errors.New("it was not finished in the browser within ten minutes")
+
+// A signIn waits for the user's browser.
+type signIn struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+// SignIn switches a server to OAuth, and returns the page for the user to open. The
+// rest happens in the background, and ends with the server being verified.
+func (s *Servers) SignIn(ctx context.Context, owner, name string) (page string, err error) {
+	old, err := s.loadEnabled(ctx, owner, name)
+	if err != nil {
+		return "", err
+	}
+	if !old.config.remote() {
+		return "", problem.Invalid.Errorf("The MCP server %q is a local process, which has no sign-in. Give it a token in a variable.", name)
+	}
+	draft := Draft{Name: name, Config: old.config}
+	draft.Config.Auth = AuthOAuth
+	draft.Config.Headers = slices.DeleteFunc(slices.Clone(old.config.Headers), func(h string) bool { return strings.EqualFold(h, "Authorization") })
+	r, err := s.revise(ctx, old, draft)
+	if err != nil {
+		return "", err
+	}
+	s.abandonSignIn(r)
+	flow, challenge, err := s.beginSignIn(ctx, r)
+	if err != nil {
+		return "", problem.Unavailable.Errorf("Signing in to the MCP server %q can't begin: %w. Check its URL and its client id, or use a bearer token.", name, err)
+	}
+	waiting, cancel := context.WithTimeoutCause(s.lifetime, signInTimeout, errNoBrowser)
+	if r.revision != old.revision {
+		r.status = wantingSignIn(r, challenge)
+		if err = s.store(ctx, old, r, nil); err != nil {
+			cancel()
+		}
+	}
+	pending := &signIn{cancel, make(chan struct{})}
+	s.mu.Lock()
+	if rival := s.signIns[r.id]; rival != nil {
+		rival.cancel()
+	}
+	s.signIns[r.id] = pending
+	s.mu.Unlock()
+	s.spawn(func() {
+		defer close(pending.done)
+		defer cancel()
+		s.finishSignIn(waiting, r, flow, challenge)
+	})
+	return flow.URL, err
+}
+
+func (s *Servers) beginSignIn(ctx context.Context, r record) (*oauth.Flow, oauth.Challenge, error) {
+	request := oauth.Request{ClientID: r.config.ClientID}
+	if r.status.SignIn != nil {
+		request.Challenge = *r.status.SignIn
+	}
+	if request.Challenge.Metadata == "" && len(request.Challenge.Scopes) == 0 {
+		request.Challenge = s.provoke(ctx, r)
+	}
+	secrets, err := s.secretsOf(ctx, r)
+	if err != nil {
+		return nil, request.Challenge, err
+	}
+	request.ClientSecret = secrets.ClientSecret
+	request.Previous, _ = unseal[oauth.Grant](ctx, s, r.grant, r.purpose("grant")) // A damaged one is about to be replaced.
+	flow, err := oauth.New(r.config.endpoint()).Begin(ctx, request)
+	return flow, request.Challenge, err
+}
+
+// provoke knocks without a token, to hear how the server wants to be signed in to.
+func (s *Servers) provoke(ctx context.Context, r record) oauth.Challenge {
+	r.grant = nil
+	c, err := s.connect(ctx, s.slot(r), r)
+	c.close()
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.challenge
+	}
+	return oauth.Challenge{}
+}
+
+// finishSignIn has nobody to return an error to, so the outcome becomes the server's status.
+func (s *Servers) finishSignIn(ctx context.Context, r record, flow *oauth.Flow, challenge oauth.Challenge) {
+	err := flow.Finish(ctx, func(grant oauth.Grant) error {
+		// Read again, since a refresh may have replaced the grant.
+		old, err := s.load(ctx, r.owner, r.name)
+		if err != nil || old.revision != r.revision {
+			return errors.Join(errors.New("the server was changed meanwhile"), err)
+		}
+		signedIn := old
+		// It may be another account, which earlier approvals were not for.
+		signedIn.revision, signedIn.status = rand.Text(), status{Health: NotVerified}
+		if signedIn.grant, err = s.sealGrant(ctx, old, grant); err != nil {
+			return err
+		}
+		return s.store(ctx, old, signedIn, nil)
+	})
+	switch {
+	case err == nil:
+		_, _ = s.Verify(ctx, r.owner, r.name)
+	case !errors.Is(ctx.Err(), context.Canceled):
+		failed := wantingSignIn(r, challenge)
+		failed.Problem = problem.Unavailable.Errorf("Signing in to the MCP server %q failed: %w. Try again.", r.name, err).Error()
+		_ = s.report(s.lifetime, r, failed)
+	}
+}
+
+func wantingSignIn(r record, challenge oauth.Challenge) status {
+	return status{Health: NeedsAttention, Problem: "The MCP server \"" + r.name + "\" needs you to sign in.", SignIn: &challenge}
+}
+
+func (s *Servers) pendingSignIn(r record) *signIn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.signIns[r.id]
+}
+
+func (s *Servers) abandonSignIn(r record) {
+	if pending := s.pendingSignIn(r); pending != nil {
+		pending.cancel()
+		<-pending.done
+	}
+}
+
+// AwaitSignIn returns the server once no sign-in to it is under way. If that failed, the server's problem says why.
+func (s *Servers) AwaitSignIn(ctx context.Context, owner, name string) (Server, error) {
+	r, err := s.load(ctx, owner, name)
+	if err != nil {
+		return Server{}, err
+	}
+	if pending := s.pendingSignIn(r); pending != nil {
+		select {
+		case <-pending.done:
+		case <-ctx.Done():
+			return Server{}, ctx.Err()
+		}
+	}
+	return s.get(ctx, owner, name)
+}
+
+// SignOut forgets a server's tokens, and then asks its authorization server to.
+func (s *Servers) SignOut(ctx context.Context, owner, name string) (Server, error) {
+	old, err := s.load(ctx, owner, name)
+	if err != nil {
+		return Server{}, err
+	}
+	s.abandonSignIn(old)
+	if old.grant == nil {
+		return s.view(ctx, old)
+	}
+	s.stop(old)
+	r := old
+	r.revision, r.grant = rand.Text(), nil
+	r.status = wantingSignIn(r, oauth.Challenge{})
+	if err := s.store(ctx, old, r, nil); err != nil {
+		return Server{}, err
+	}
+	if grant, err := unseal[oauth.Grant](ctx, s, old.grant, old.purpose("grant")); err == nil {
+		revoking, cancel := context.WithTimeout(ctx, sideTimeout)
+		defer cancel()
+		_ = oauth.New(r.config.endpoint()).Revoke(revoking, grant) // We no longer have the tokens either way.
+	}
+	return s.get(ctx, owner, name)
+}
