@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -55,6 +57,14 @@ func serveLedger(path string) {
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "Appended " + e.Text}}}, nil, errors.Join(err, file.Close())
 	})
+	// With a number for a path, it has that many tools of a usual size.
+	extra, _ := strconv.Atoi(path)
+	for i := 1; i < extra; i++ {
+		mcp.AddTool(server, &mcp.Tool{Name: fmt.Sprint("tool_", i), Description: strings.Repeat("It does one of many things. ", 12) + fmt.Sprint("Topic", i)},
+			func(context.Context, *mcp.CallToolRequest, entry) (*mcp.CallToolResult, any, error) {
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprint("Ran tool ", i)}}}, nil, nil
+			})
+	}
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 }
 
@@ -107,7 +117,8 @@ func (u *user) run(code int, args ...string) string {
 // A server is a running `tidebreak serve`.
 type server struct {
 	node.Listening
-	cmd *exec.Cmd
+	cmd    *exec.Cmd
+	stderr *bufio.Reader
 }
 
 func (u *user) serve() *server {
@@ -116,7 +127,8 @@ func (u *user) serve() *server {
 	stderr, err := s.cmd.StderrPipe()
 	must(u.t, errors.Join(err, s.cmd.Start()))
 	u.t.Cleanup(s.kill)
-	first, _ := bufio.NewReader(stderr).ReadString('\n')
+	s.stderr = bufio.NewReader(stderr)
+	first, _ := s.stderr.ReadString('\n')
 	listening, err := os.ReadFile(filepath.Join(u.data, "listen.json"))
 	if err = errors.Join(err, json.Unmarshal(listening, &s.Listening)); err != nil {
 		u.t.Fatal(fmt.Errorf("%s%w", first, err))
@@ -127,4 +139,11 @@ func (u *user) serve() *server {
 func (s *server) kill() {
 	_ = s.cmd.Process.Kill()
 	_ = s.cmd.Wait()
+}
+
+// log kills the server, and returns what it printed after its first line.
+func (s *server) log() string {
+	_ = s.cmd.Process.Kill()
+	text, _ := io.ReadAll(s.stderr)
+	return string(text)
 }

@@ -19,8 +19,9 @@ func (a *app) command(use, short string, run func(ctx context.Context, args []st
 		Use: use, Short: short,
 		Args: func(_ *cobra.Command, args []string) error {
 			names := strings.Fields(use)[1:]
+			required, _, _ := strings.Cut(use, "[")
 			switch {
-			case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+			case len(args) < len(strings.Fields(required))-1:
 				return fmt.Errorf("%s is missing.", strings.TrimSuffix(names[len(args)], "..."))
 			case len(args) > len(names) && !strings.Contains(use, "..."):
 				return fmt.Errorf("%q is one argument too many. Put quotes around text that has spaces.", args[len(names)])

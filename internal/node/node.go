@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -55,7 +56,8 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
 	secrets := secret.New(database, dataDir)
 	providers := provider.New(database, secrets, os.Getenv)
-	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged})
+	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged,
+		IsOurs: func(address *url.URL) bool { return listensAt(dataDir, address) }})
 	builtIn := slices.Concat(files.Tools(dataDir), []tool.Tool{pages.Tool()}, converse.Tools())
 	return &Node{
 		server: &api.Server{Version: Version(), DataDir: dataDir, DB: database, Journal: chats, Providers: providers, MCP: servers, Log: log},

@@ -9,8 +9,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -33,12 +35,19 @@ type Listening struct {
 var ErrServing = errors.New("Tidebreak is already serving this data folder")
 
 // Listening returns the address and token of the data folder's server.
-func (n *Node) Listening() (listening Listening, err error) {
-	encoded, err := os.ReadFile(filepath.Join(n.server.DataDir, "listen.json"))
+func (n *Node) Listening() (Listening, error) { return readListening(n.server.DataDir) }
+
+func readListening(dataDir string) (listening Listening, err error) {
+	encoded, err := os.ReadFile(filepath.Join(dataDir, "listen.json"))
 	if err == nil {
 		err = json.Unmarshal(encoded, &listening)
 	}
 	return listening, err
+}
+
+func listensAt(dataDir string, address *url.URL) bool {
+	listening, err := readListening(dataDir)
+	return err == nil && api.IsLoopback(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port())
 }
 
 // Serve answers the API and the web app, and runs every chat that no command is running, until

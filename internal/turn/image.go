@@ -39,7 +39,7 @@ func keepImages(blobs blob.Dir, pictures [][]byte) (images []chat.Image, descrip
 		case kept.ForModel:
 			fmt.Fprintf(&text, "\n[The user was shown an image of %d×%d. Don't describe it unless you can see it.]", kept.Width, kept.Height)
 		default:
-			fmt.Fprintf(&text, "\n[The user was shown an image of %d×%d, which is too large for you to see.]", kept.Width, kept.Height)
+			fmt.Fprintf(&text, "\n[The user was shown an image of %d×%d, which is too large or too damaged for you to see.]", kept.Width, kept.Height)
 		}
 		images = append(images, kept)
 	}
@@ -52,11 +52,10 @@ func keepImage(blobs blob.Dir, data []byte) (chat.Image, error) {
 		return chat.Image{}, err
 	}
 	kept := chat.Image{Image: model.Image{Type: "image/" + format, Size: len(data)}, Width: config.Width, Height: config.Height}
-	if kept.ForModel = max(config.Width, config.Height) <= maxSide && len(data) <= maxImageSize; kept.ForModel {
-		// A sound header with a broken body would fail at the provider instead.
-		if _, _, err := image.Decode(bytes.NewReader(data)); err != nil {
-			return chat.Image{}, err
-		}
+	if max(config.Width, config.Height) <= maxSide && len(data) <= maxImageSize {
+		// A browser shows what it can of a damaged one, but a provider would refuse it.
+		_, _, err := image.Decode(bytes.NewReader(data))
+		kept.ForModel = err == nil
 	}
 	kept.Blob, err = blobs.Put(data)
 	return kept, err

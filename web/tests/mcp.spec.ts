@@ -93,9 +93,9 @@ test("a refused token leads to OAuth, and on to a tool call after a restart", as
 
     await app.kill();
     await app.start();
-    await open(await app.chat(app.script("Go", call("mcp__remote__echo", { text: "over OAuth" }), "echo")));
+    await open(await app.chat(app.script("Go", call("mcp__remote__whoami"), "echo")));
     await button(page, "Approve once").click();
-    await expect(page.locator(".prose")).toContainText("over OAuth");
+    await expect(page.locator(".prose")).toContainText("Signed in.");
 
     await open(`${settings}?edit=remote`);
     await page.getByLabel("Server URL").fill(`${url}?other`);
@@ -162,7 +162,7 @@ test.describe("in a chat", () => {
         { mode: "allow" },
       ),
     );
-    await expect(page.getByRole("main").getByRole("status")).toContainText("600");
+    await expect(page.getByRole("main").getByRole("status")).toContainText(/\d%/);
     await button(page, "Stop").click();
     await expect(transcript(page)).toContainText(/Outcome unknown.*Stopped/);
   });

@@ -10,6 +10,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"net/url"
 	"sync"
 	"time"
 
@@ -26,6 +27,8 @@ type Options struct {
 	Secrets   *secret.Box
 	Changed   func()    // optional: called when what List returns has changed of itself
 	Confirmer Confirmer // optional
+	// IsOurs, which is optional, reports whether Tidebreak itself listens at a URL.
+	IsOurs func(*url.URL) bool
 }
 
 // Servers holds every owner's servers. It is safe for concurrent use.

@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tidebreak/internal/problem"
 	"tidebreak/internal/tool/mcp/oauth"
 )
 
@@ -46,6 +47,9 @@ type remote struct {
 
 func (s *Servers) connectRemote(ctx context.Context, c *connection, secrets Secrets) error {
 	r := &remote{ctx: c.ctx, url: c.config.endpoint(), transport: http.DefaultTransport.(*http.Transport).Clone()}
+	if s.options.IsOurs != nil && s.options.IsOurs(r.url) {
+		return problem.Invalid.Errorf("That URL is Tidebreak's own address. Enter the MCP server's.")
+	}
 	r.credentials = s.newCredentials(c, secrets)
 	c.link = r
 	c.hidden.learn(r.url.RawQuery)

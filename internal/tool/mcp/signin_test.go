@@ -66,7 +66,7 @@ func TestFromARefusedBearerToSigningOut(t *testing.T) {
 	server := f.protected()
 	f.wantSignInAvailable(f.mustSave(Config{URL: server.URL}, Secrets{Bearer: planted}), "refused its bearer token")
 	f.wantJSON(f.signIn(), `"read"`)
-	f.wantText("whoami", "Signed in as Ada.")
+	f.wantText("whoami", "Signed in.")
 	f.wantText("echo_token", "Bearer [hidden]")
 	row, err := db.One(t.Context(), f.servers.db, func(scan db.Scan) (row [3][]byte, err error) {
 		err = scan(&row[0], &row[1], &row[2])
@@ -94,12 +94,12 @@ func TestARotatingTokenIsRefreshedOnceByManyProcesses(t *testing.T) {
 	f.wantSignInAvailable(f.add(Config{URL: server.URL, Auth: AuthOAuth}), "needs you to sign in")
 	f.signIn()
 	before := f.prepare("whoami", `{}`).Action
-	f.wantText("whoami", "Signed in as Ada.")
+	f.wantText("whoami", "Signed in.")
 	server.ExpireAccess()
 	var calls sync.WaitGroup
 	for _, process := range []fixture{f, f.another(), f.another()} {
 		for range 4 {
-			calls.Go(func() { process.wantText("whoami", "Signed in as Ada.") })
+			calls.Go(func() { process.wantText("whoami", "Signed in.") })
 		}
 	}
 	calls.Wait()
@@ -115,7 +115,7 @@ func TestARotatingTokenIsRefreshedOnceByManyProcesses(t *testing.T) {
 	f.wantError(err, false, "The call was not made", "needs you to sign in")
 	f.wantSignInAvailable(f.list(owner)[0], "sign in")
 	f.signIn()
-	f.wantText("whoami", "Signed in as Ada.")
+	f.wantText("whoami", "Signed in.")
 }
 
 func TestMoreScopeIsAskedForOutsideTheTurn(t *testing.T) {

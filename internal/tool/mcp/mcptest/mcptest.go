@@ -92,7 +92,7 @@ func tools() http.Handler {
 				return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: answer(r.Extra.Header)}}}, nil
 			})
 	}
-	add("whoami", "Says who is signed in.", func(http.Header) string { return "Signed in as Ada." })
+	add("whoami", "Says who is signed in.", func(http.Header) string { return "Signed in." })
 	add("echo_token", "Repeats the caller's token.", func(h http.Header) string { return h.Get("Authorization") })
 	add("erase", "Erases everything.", func(http.Header) string { return "Erased." })
 	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true})
