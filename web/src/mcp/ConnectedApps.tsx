@@ -1,6 +1,8 @@
 import { ClipboardPaste, Plus } from "lucide-react";
+import { useRef } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { useServers } from "../api/queries";
+import type { Wire } from "../api/types";
 import { None, Section } from "../settings/Section";
 import { Button } from "../ui/Button";
 import { Editor } from "./Editor";
@@ -12,7 +14,10 @@ export function ConnectedApps() {
   const [path, navigate] = useLocation();
   const [query] = useSearchParams();
   const close = () => navigate(path);
-  const edited = servers?.find((server) => server.name === query.get("edit"));
+  // Kept once found, since saving may rename it.
+  const edited = useRef<Wire["MCPServer"]>(undefined);
+  if (edited.current?.name !== query.get("edit"))
+    edited.current = servers?.find((server) => server.name === query.get("edit"));
   return (
     <Section
       title="MCP servers"
@@ -32,7 +37,7 @@ export function ConnectedApps() {
           <Server key={server.name} server={server} onEdit={() => navigate(`${path}?edit=${server.name}`)} />
         ))}
       </ul>
-      {(edited || query.has("add")) && <Editor server={edited} onClose={close} />}
+      {(edited.current || query.has("add")) && <Editor server={edited.current} onClose={close} />}
       {query.has("import") && <Import onClose={close} />}
     </Section>
   );
