@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	_ "image/gif" // The four formats that providers and browsers both take.
+	_ "image/gif" // The formats that providers and browsers both take.
 	_ "image/jpeg"
 	_ "image/png"
 	"strings"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // Likewise.
 
 	"tidebreak/internal/blob"
 	"tidebreak/internal/model"
