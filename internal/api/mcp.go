@@ -2,8 +2,11 @@ package api
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"tidebreak/internal/tool/mcp"
+	"tidebreak/internal/turn/chat"
 )
 
 // The operations on MCP servers.
@@ -52,7 +55,29 @@ type MCPEdit struct {
 }
 
 func editMCPServer(ctx context.Context, s session, in MCPEdit) (mcp.Server, error) {
-	return s.MCP.Edit(ctx, s.owner, in.Server, in.Body)
+	server, err := s.MCP.Edit(ctx, s.owner, in.Server, in.Body)
+	if err == nil && server.Name != in.Server {
+		err = s.renameOff(context.WithoutCancel(ctx), "mcp__"+in.Server+"__", "mcp__"+server.Name+"__")
+	}
+	return server, err
+}
+
+// renameOff keeps what chats have switched off, off under a server's new name.
+func (s session) renameOff(ctx context.Context, from, to string) error {
+	all, failures := s.Journal.Off(ctx, s.owner)
+	for _, off := range all {
+		name, ok := strings.CutPrefix(off.Value, from)
+		if !ok {
+			continue
+		}
+		if max(len(from), len(to))+len(name) >= 64 {
+			name = "" // A shortened name can't be told from here, so the whole server stays off.
+		}
+		failures = errors.Join(failures, s.chat(off.Chat).Update(ctx,
+			func(state *chat.State) ([]chat.Event, error) { return state.Switch(to+name, false) },
+			func(state *chat.State) ([]chat.Event, error) { return state.Switch(off.Value, true) }))
+	}
+	return failures
 }
 
 // MCPEnabling is the request to switch an MCP server on or off.

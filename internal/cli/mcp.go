@@ -85,6 +85,7 @@ func (a *app) mcpShow(ctx context.Context, ref api.MCPRef) error {
 	a.out.field("health", server.Health)
 	a.out.field("problem", server.Problem)
 	a.out.mcpConfig(server.Config)
+	a.out.field("not set", strings.Join(server.Missing, ", "))
 	a.out.field("program", server.Program)
 	if server.Stderr != "" {
 		a.out.line(dim, "It last printed:")
@@ -103,6 +104,9 @@ func (s *screen) mcpConfig(config mcp.Config) {
 }
 
 func (a *app) verified(server mcp.Server, err error) error {
+	if len(server.Missing) > 0 {
+		a.log.line(yellow, "Not set here, so the server doesn't get it: "+strings.Join(server.Missing, ", "))
+	}
 	switch {
 	case err != nil:
 		return err

@@ -156,6 +156,9 @@ func (a *app) saved(ctx context.Context, f *mcpFlags, server mcp.Server, err err
 	if err == nil && server.Enabled && server.SignInAvailable && (f.oauth || f.config.ClientID != "") {
 		return a.mcpSignIn(ctx, api.MCPRef{Server: server.Name})
 	}
+	if err == nil && a.node != nil && (f.config.BearerEnv != "" || f.config.EnvFrom != nil) {
+		a.log.line(dim, "A variable is read by whichever Tidebreak runs the turn, so the app needs it in its environment too.")
+	}
 	return a.verified(server, err)
 }
 

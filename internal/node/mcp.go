@@ -29,3 +29,17 @@ func ServeFiles(ctx context.Context, dataDir, folder string) error {
 	}
 	return mcpserve.Serve(ctx, Version(), files.Readers(dataDir), tool.Env{Workspace: folder})
 }
+
+// pruneServers ends an MCP server as soon as a command in another process disables or removes it.
+func (n *Node) pruneServers(ctx context.Context) {
+	changed := n.server.Journal.ListChanges()
+	defer changed.Close()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed.C:
+			_ = n.server.MCP.Prune(ctx, owner) // The next turn prunes too, and reports a failure.
+		}
+	}
+}

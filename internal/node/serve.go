@@ -89,6 +89,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 		ErrorLog:          slog.NewLogLogger(n.server.Log.Handler(), slog.LevelWarn),
 	}
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })
+	group.Go(func() error { n.pruneServers(ctx); return nil })
 	group.Go(func() error { n.runner.Serve(ctx); return nil })
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

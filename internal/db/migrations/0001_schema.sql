@@ -25,7 +25,7 @@ CREATE TABLE chats (
 CREATE INDEX chats_by_owner ON chats (owner, archived, updated, id);
 CREATE INDEX chats_running ON chats (updated) WHERE status = 'running';
 
--- What is listed across chats: waiting cards, grants and connected folders.
+-- What is listed across chats: waiting cards, grants, connected folders and tools that are off.
 CREATE TABLE listings (
     chat  TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
     list  TEXT   NOT NULL,
@@ -81,6 +81,7 @@ CREATE TABLE mcp_servers (
     tool_count     BIGINT  NOT NULL DEFAULT 0,
     tool_bytes     BIGINT  NOT NULL DEFAULT 0,
     changed        BIGINT  NOT NULL DEFAULT 0,
+    verified       BIGINT  NOT NULL DEFAULT 0,
     revision       TEXT    NOT NULL DEFAULT '',
     audience       TEXT    NOT NULL DEFAULT '',
     config         TEXT    NOT NULL DEFAULT '{}',
@@ -94,6 +95,7 @@ CREATE TABLE mcp_servers (
 
 CREATE TABLE mcp_tools (
     server               TEXT   NOT NULL REFERENCES mcp_servers (id),
+    owner                TEXT   NOT NULL,
     model_name           TEXT   NOT NULL,
     size                 BIGINT NOT NULL,
     name                 TEXT   NOT NULL,

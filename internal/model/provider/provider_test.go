@@ -135,10 +135,10 @@ func TestEachOwnerHasTheirOwn(t *testing.T) {
 	f := newFixture(t)
 	f.set("anthropic", "", "anns")
 	untouched := []Status{{"anthropic", "https://api.anthropic.com", KeyNone, "ANTHROPIC_API_KEY", false, false}, {compatible, "", KeyNone, "OPENAI_COMPATIBLE_API_KEY", false, false}}
-	if list, err := f.List(t.Context(), "bob"); err != nil || !slices.Equal(list, untouched) {
+	if list, err := f.List(t.Context(), "stranger"); err != nil || !slices.Equal(list, untouched) {
 		t.Errorf("List = %+v, %v", list, err)
 	}
-	wantProblem(t, f.Remove(t.Context(), "bob", "anthropic"), problem.NotFound, "Nothing is stored")
+	wantProblem(t, f.Remove(t.Context(), "stranger", "anthropic"), problem.NotFound, "Nothing is stored")
 	if err := f.Remove(t.Context(), "ann", "anthropic"); err != nil {
 		t.Fatal(err)
 	}

@@ -49,6 +49,7 @@ func (o offered) prepare(ctx context.Context, env tool.Env, args json.RawMessage
 
 func (o offered) call(ctx context.Context, env tool.Env, h handle, args json.RawMessage) (tool.Result, error) {
 	var result *sdk.CallToolResult
+	var denial forbidden
 	c, err := o.servers.request(ctx, o.owner, o.server, h, env, func(ctx context.Context, c *connection, token string) (err error) {
 		params := &sdk.CallToolParams{Name: o.Name, Arguments: args}
 		if env.Progress != nil {
@@ -68,6 +69,8 @@ func (o offered) call(ctx context.Context, env tool.Env, h handle, args json.Raw
 		return tool.Result{Text: c.hidden.text(resultText(result, "The tool succeeded, and returned nothing.")), Images: resultImages(result)}, nil
 	case c.visitPages(ctx, env, err):
 		return tool.Result{}, fmt.Errorf("The MCP server %q first needed the user to visit a page, and they have. Call the tool again.", o.server)
+	case errors.As(err, &denial):
+		return tool.Result{}, fmt.Errorf("The MCP server %q answered %w", o.server, c.hidden.error(denial))
 	case answered(err):
 		return tool.Result{}, fmt.Errorf("The MCP server %q answered with an error: %w", o.server, c.hidden.error(err))
 	case ctx.Err() != nil:
@@ -75,8 +78,7 @@ func (o offered) call(ctx context.Context, env tool.Env, h handle, args json.Raw
 	default:
 		err = c.explain(err)
 	}
-	return tool.Result{}, fmt.Errorf("%w: the MCP server %q gave no result: %w\nThe call may have had its effect, so check before repeating it.",
-		tool.ErrOutcomeUnknown, o.server, err)
+	return tool.Result{}, fmt.Errorf("%w: the MCP server %q gave no result: %w", tool.ErrOutcomeUnknown, o.server, err)
 }
 
 // explain leaves a process that still lives alone: other calls may be using it.
@@ -98,6 +100,12 @@ func (s *Servers) request(ctx context.Context, owner, name string, h handle, env
 			return nil, errors.Join(err, ctx.Err())
 		}
 		err = c.do(ctx, env, func(ctx context.Context, token string) error { return send(ctx, c, token) })
+		if _, faulty := errors.AsType[serverFault](err); faulty {
+			c.ailing.Store(true)
+			_ = s.report(ctx, c.record, diagnose(ctx, c.record, c, c.unusable("failed", err))) // The caller gets the cause either way.
+		} else if err == nil && c.ailing.Swap(false) {
+			_ = s.report(ctx, c.record, diagnose(ctx, c.record, c, nil))
+		}
 		// A closed connection's cause may be the failure of another request.
 		if _, unsent := errors.AsType[unsent](err); !unsent || errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, context.Cause(c.ctx)) {
 			return c, err
@@ -106,7 +114,8 @@ func (s *Servers) request(ctx context.Context, owner, name string, h handle, env
 			continue
 		}
 		err = c.unusable("could not be reached", err)
-		if _, refused := errors.AsType[*refusal](err); refused {
+		if refused, ok := errors.AsType[*refusal](err); ok {
+			c.ailing.Store(!refused.challenge.WantsMore)                 // Another tool's success doesn't grant a missing scope.
 			_ = s.report(ctx, c.record, diagnose(ctx, c.record, c, err)) // The caller gets the cause either way.
 		} else if !c.link.alive() {
 			c.end(io.EOF)

@@ -67,6 +67,12 @@ type calls struct {
 	abandoned map[string]time.Time // when each chat last gave up on a call, by its workspace
 }
 
+func (cs *calls) idle() bool {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return len(cs.open) == 0
+}
+
 // do runs one request under the server's timeout, and lets the server reach the chat meanwhile.
 func (c *connection) do(ctx context.Context, env tool.Env, request func(ctx context.Context, progressToken string) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)

@@ -68,8 +68,8 @@ func replaceTools(ctx context.Context, tx *db.Tx, r record, tools []definition) 
 		}
 		size += d.size()
 		if _, err := tx.Exec(ctx,
-			`INSERT INTO mcp_tools (server, model_name, size, name, description, previous_description, input_schema) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			r.id, d.ModelName, d.size(), d.Name, d.Description, d.PreviousDescription, string(d.Schema)); err != nil {
+			`INSERT INTO mcp_tools (server, model_name, size, name, description, previous_description, input_schema, owner) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+			r.id, d.ModelName, d.size(), d.Name, d.Description, d.PreviousDescription, string(d.Schema), r.owner); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -43,6 +44,7 @@ type connection struct {
 	printed     *tail // nil for a remote server
 	calls       calls
 	listChanged chan struct{}
+	ailing      atomic.Bool // its last request was reported as a fault of the server's
 
 	ctx     context.Context // ends with the connection, and says why
 	end     context.CancelCauseFunc
@@ -73,7 +75,10 @@ func (s *Servers) connect(ctx context.Context, slot *slot, r record) (*connectio
 	defer context.AfterFunc(c.ctx, cancel)()
 
 	secrets, err := s.secretsOf(ctx, r)
-	c.hidden.learn(secrets.values()...)
+	c.hidden.learn(secrets.credentials()...)
+	for name, value := range secrets.Env {
+		c.hidden.learnVariable(name, value)
+	}
 	switch {
 	case c.ctx.Err() != nil:
 		err = context.Cause(c.ctx)
@@ -96,7 +101,7 @@ func (s *Servers) connect(ctx context.Context, slot *slot, r record) (*connectio
 func (s *Servers) connectLocal(ctx context.Context, c *connection, secrets Secrets) error {
 	for _, name := range c.config.EnvFrom {
 		if name != "PATH" {
-			c.hidden.learn(os.Getenv(name))
+			c.hidden.learnVariable(name, os.Getenv(name))
 		}
 	}
 	c.printed = &tail{hidden: c.hidden}

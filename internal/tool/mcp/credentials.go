@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"tidebreak/internal/tool/mcp/oauth"
 )
@@ -19,12 +20,18 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.reason }
 
+// A forbidden error is a server's no to one request, from someone whom it knows.
+type forbidden string
+
+func (f forbidden) Error() string { return string(f) }
+
 // credentials are added to each request of one connection, as it leaves.
 type credentials struct {
-	config  Config
-	headers map[string]string
-	bearer  string
-	tokens  *tokens // if the server is signed in to
+	config   Config
+	headers  map[string]string
+	bearer   string
+	tokens   *tokens     // if the server is signed in to
+	accepted atomic.Bool // the handshake has succeeded with them
 }
 
 func (s *Servers) newCredentials(c *connection, secrets Secrets) *credentials {
@@ -53,8 +60,11 @@ func (c *credentials) send(request *http.Request, next func(*http.Request) (*htt
 		if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 			return response, err
 		}
-		challenge := oauth.ParseChallenge(response.Header)
+		challenge, said := oauth.ParseChallenge(response.Header), peek(response)
 		_ = response.Body.Close()
+		if response.StatusCode == http.StatusForbidden && !challenge.WantsMore && c.accepted.Load() {
+			return nil, forbidden(fmt.Sprintf("%s%s", response.Status, saying(said)))
+		}
 		if c.tokens == nil || token == "" || refused != "" || response.StatusCode == http.StatusForbidden {
 			return nil, unsent{&refusal{c.whyRefused(response, challenge, token), challenge}}
 		}

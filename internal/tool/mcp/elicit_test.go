@@ -99,7 +99,7 @@ func TestFormValues(t *testing.T) {
 	}{
 		{`{"type":"string"}`, tool.Answer{}, "x needs an answer."},
 		{`{"type":"string","minLength":3}`, tool.Answer{Text: "éé"}, "x must have at least 3 characters."},
-		{`{"type":"string","format":"email"}`, tool.Answer{Text: "ada"}, "x must be an email address."},
+		{`{"type":"string","format":"email"}`, tool.Answer{Text: "owner"}, "x must be an email address."},
 		{`{"type":"string","format":"date"}`, tool.Answer{Text: "2030-02-28"}, `"2030-02-28"`},
 		{`{"type":"integer"}`, tool.Answer{Text: "1.5"}, "x must be a whole number."},
 		{`{"type":"number"}`, tool.Answer{Text: "NaN"}, "x must be a number."},

@@ -18,7 +18,7 @@ import (
 	"tidebreak/internal/tool"
 )
 
-const owner = "ada"
+const owner = "owner"
 
 type fixture struct {
 	testing.TB

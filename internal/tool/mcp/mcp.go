@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"os"
 	"sync"
 	"time"
 
@@ -111,6 +112,11 @@ func (s *Servers) view(ctx context.Context, r record) (server Server, err error)
 		SignInAvailable: r.status.SignIn != nil,
 	}
 	server.Stored.SignedIn = r.grant != nil
+	for _, name := range r.config.EnvFrom {
+		if _, set := os.LookupEnv(name); !set {
+			server.Missing = append(server.Missing, name)
+		}
+	}
 	activity, printed := s.slot(r).observe()
 	if printed != nil {
 		server.Stderr = printed.String()

@@ -27,10 +27,10 @@ func TestAddListRemove(t *testing.T) {
 	if got := encode(f.list(owner)); got != encode([]Server{newer, added}) {
 		t.Errorf("got %s", got)
 	}
-	if got := encode(f.list("bob")); got != "[]" {
+	if got := encode(f.list("stranger")); got != "[]" {
 		t.Errorf("another owner sees %s", got)
 	}
-	f.wantProblem(f.servers.Remove(t.Context(), "bob", "s"), problem.NotFound)
+	f.wantProblem(f.servers.Remove(t.Context(), "stranger", "s"), problem.NotFound)
 
 	echo := f.tool("echo")
 	f.check(f.servers.Remove(t.Context(), owner, "s"))

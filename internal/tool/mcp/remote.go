@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -68,6 +69,7 @@ func (s *Servers) connectRemote(ctx context.Context, c *connection, secrets Secr
 	if err != nil {
 		return c.unusable("could not be reached", err)
 	}
+	r.credentials.accepted.Store(true)
 	return nil
 }
 
@@ -124,24 +126,47 @@ func (r *remote) send(request *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	r.lastStatus.Store(int32(response.StatusCode))
-	if request.Header.Get("Mcp-Session-Id") != "" && forgotSession(response) {
+	inSession := request.Header.Get("Mcp-Session-Id") != ""
+	switch status := response.StatusCode; {
+	case inSession && status == http.StatusNotFound:
 		r.dead.Store(true)
 		_ = response.Body.Close()
 		return nil, unsent{errSessionExpired}
+	case inSession && status == http.StatusBadRequest, status >= http.StatusInternalServerError:
+		said := peek(response)
+		// Many servers answer so after a restart. But the call may have run, so only the next one starts afresh.
+		if status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(said), []byte("session")) {
+			r.dead.Store(true)
+		}
+		if !bytes.Contains(said, []byte(`"jsonrpc"`)) {
+			_ = response.Body.Close()
+			return nil, serverFault(fmt.Sprintf("it answered %s%s", response.Status, saying(said)))
+		}
 	}
 	return response, nil
 }
 
-// forgotSession also knows the 400 with which many servers answer after a restart.
-func forgotSession(response *http.Response) bool {
-	if response.StatusCode != http.StatusBadRequest {
-		return response.StatusCode == http.StatusNotFound
-	}
+// A serverFault is an HTTP error, after which a call may or may not have run.
+type serverFault string
+
+func (f serverFault) Error() string { return string(f) }
+
+// peek returns the start of a body, and leaves it to be read.
+func peek(response *http.Response) []byte {
 	said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorText))
-	_ = response.Body.Close()
-	response.Body = io.NopCloser(bytes.NewReader(said))
-	said = bytes.ToLower(said)
-	return bytes.Contains(said, []byte("session id")) || bytes.Contains(said, []byte("server not initialized"))
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(said), response.Body), response.Body}
+	return said
+}
+
+// saying quotes an error's body, unless that is empty or a web page.
+func saying(body []byte) string {
+	if body = bytes.TrimSpace(body); len(body) == 0 || body[0] == '<' {
+		return ""
+	}
+	return ": " + string(body)
 }
 
 func (r *remote) alive() bool { return !r.dead.Load() }
@@ -150,6 +175,9 @@ func (r *remote) Close() error {
 	r.transport.CloseIdleConnections()
 	return nil
 }
+
+// plumbing is what the SDK puts before a cause.
+var plumbing = regexp.MustCompile(`^((calling|sending) "[^"]*": |rejected by transport: |connection closed: )+`)
 
 // explain leaves out the URL, whose query may hold a key.
 func (r *remote) explain(err error) error {
@@ -162,7 +190,11 @@ func (r *remote) explain(err error) error {
 	case errors.Is(err, io.EOF):
 		return reworded{"the connection was lost.", err}
 	}
-	return reworded{strings.ReplaceAll(err.Error(), "rejected by transport: ", "") + ".", err}
+	words := plumbing.ReplaceAllString(err.Error(), "")
+	if strings.HasPrefix(words, "unsupported content type") {
+		words = "it answers as a web page does, and not as an MCP server"
+	}
+	return reworded{words + ".", err}
 }
 
 // A body ends at a size limit, and lets go of its request when it is closed.

@@ -1,9 +1,11 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -204,6 +206,50 @@ func TestACallThatMayHaveArrivedIsNotRepeated(t *testing.T) {
 	f.wantJSON(arrived.Load(), "3")
 }
 
+func TestAnHTTPErrorIsQuotedAndNeverRetried(t *testing.T) {
+	for _, c := range []struct {
+		status       int
+		said, health string
+		unknown      bool
+	}{
+		{http.StatusBadRequest, "no such session ID in the order", "", true},
+		{http.StatusForbidden, "that row is not yours", Healthy, false},
+		{http.StatusInternalServerError, "the database is down", NeedsAttention, true},
+	} {
+		t.Run(c.said, func(t *testing.T) {
+			f := newFixture(t)
+			var failing atomic.Bool
+			var arrived atomic.Int32
+			next := streamable(newServer(), false)
+			f.addRemote(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if failing.Load() && bytes.Contains(peekRequest(r), []byte("tools/call")) {
+					arrived.Add(1)
+					http.Error(w, c.said, c.status)
+					return
+				}
+				next.ServeHTTP(w, r)
+			}))
+			f.wantEcho()
+			failing.Store(true)
+			_, err := f.call("echo", `{}`)
+			f.wantError(err, c.unknown, c.said)
+			f.wantJSON(arrived.Load(), "1")
+			if c.health != "" {
+				f.awaitHealth(c.health)
+			}
+			failing.Store(false)
+			f.wantEcho()
+			f.awaitHealth(Healthy)
+		})
+	}
+}
+
+func peekRequest(r *http.Request) []byte {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return body
+}
+
 func TestStopAndTimeoutReachTheServer(t *testing.T) {
 	f := newFixture(t)
 	server := newServer()
@@ -272,9 +318,9 @@ func TestImagesResourcesAndPrompts(t *testing.T) {
 	f.wantJSON(offers, `{"resources":[{"uri":"notes:tide","name":"tide","mime_type":"text/plain"}],"prompts":[{"name":"greet","arguments":[{"name":"who","required":true}]}]}`)
 	read, err := f.servers.ReadResource(t.Context(), owner, "s", "notes:tide")
 	f.check(err)
-	filled, err := f.servers.GetPrompt(t.Context(), owner, "s", "greet", map[string]string{"who": "Ada"})
+	filled, err := f.servers.GetPrompt(t.Context(), owner, "s", "greet", map[string]string{"who": "the crew"})
 	f.check(err)
-	f.wantJSON([]string{read, filled}, `["High at noon","Greet Ada"]`)
+	f.wantJSON([]string{read, filled}, `["High at noon","Greet the crew"]`)
 	_, err = f.servers.ReadResource(t.Context(), owner, "s", "notes:none")
 	f.wantProblem(err, problem.Invalid, "not found")
 }

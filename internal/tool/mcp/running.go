@@ -86,9 +86,9 @@ func (sl *slot) hangUp() {
 	}
 }
 
-// live returns the connection if it works and has exactly this revision.
-func (sl *slot) live(revision string) *connection {
-	if c := sl.connection.Load(); c != nil && c.revision == revision && c.alive() {
+// live returns the connection if it works and is as new as the handle.
+func (sl *slot) live(h handle) *connection {
+	if c := sl.connection.Load(); c != nil && c.revision == h.revision && c.verified >= h.verified && c.alive() {
 		return c
 	}
 	return nil
@@ -97,7 +97,7 @@ func (sl *slot) live(revision string) *connection {
 // running returns a connection to a server as it was at this revision, and makes one if need be.
 func (s *Servers) running(ctx context.Context, owner, name string, h handle) (*connection, error) {
 	sl := s.slot(record{id: h.id})
-	if c := sl.live(h.revision); c != nil {
+	if c := sl.live(h); c != nil {
 		return c, nil
 	}
 	select {
@@ -106,7 +106,7 @@ func (s *Servers) running(ctx context.Context, owner, name string, h handle) (*c
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if c := sl.live(h.revision); c != nil {
+	if c := sl.live(h); c != nil {
 		return c, nil
 	}
 	r, err := s.loadEnabled(ctx, owner, name)

@@ -121,7 +121,8 @@ func (s *Servers) Verify(ctx context.Context, owner, name string) (Server, error
 	tools, learnt, failure := s.inspect(ctx, r)
 	switch {
 	case failure == nil:
-		err = s.updateTools(ctx, r, tools)
+		_, err = s.db.Exec(ctx, `UPDATE mcp_servers SET verified = verified + 1 WHERE id = $1`, r.id)
+		err = errors.Join(err, s.updateTools(ctx, r, tools))
 	case learnt.Health == "":
 		return Server{}, failure
 	case learnt.SignIn != nil:
@@ -140,8 +141,10 @@ func (s *Servers) Verify(ctx context.Context, owner, name string) (Server, error
 // inspect connects to a server, lists its tools and hangs up. The status has no
 // health if the attempt was interrupted, which says nothing about the server.
 func (s *Servers) inspect(ctx context.Context, r record) ([]definition, status, error) {
-	// The next call should meet the program as it is now, which may also hold a lock.
-	s.stop(r)
+	// The running program may hold a lock that a second would need. But a call under way is worth more.
+	if c := s.slot(r).connection.Load(); c == nil || c.calls.idle() {
+		s.stop(r)
+	}
 	slot := s.slot(r)
 	s.show(slot, Connecting)
 	defer s.show(slot, "")

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,7 @@ func TestDraftsThatCannotBeSaved(t *testing.T) {
 	f := fixture{TB: t}
 	for want, draft := range map[string]Draft{
 		"not a server's URL":        {Config: Config{URL: "example.test/" + planted}},
-		"stored unsealed":           {Config: Config{URL: "https://ada:" + planted + "@example.test"}},
+		"stored unsealed":           {Config: Config{URL: "https://user:" + planted + "@example.test"}},
 		"has no command":            {Config: Config{URL: url, Command: "npx"}},
 		"is one of":                 {Config: Config{URL: url, Auth: "basic"}},
 		"name of the variable":      {Config: Config{URL: url, Auth: AuthBearerEnv}},
@@ -87,4 +88,35 @@ func TestAServerThatDiesComesBackWithoutItsCall(t *testing.T) {
 	f.setQuirk("")
 	f.wantEcho()
 	f.awaitHealth(Healthy)
+}
+
+func TestAFailedEditLeavesARunningCallAlone(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	ctx, stop := context.WithCancel(t.Context())
+	err := f.interrupted(ctx, "hang", func() {
+		_, err := f.save(f.config("broken"), Secrets{})
+		f.wantProblem(err, problem.Unavailable)
+		stop()
+	})
+	f.wantError(err, true, "canceled")
+	f.wantEcho()
+	f.wantStarts(3) // to add it, for the calls, and the broken one
+}
+
+func TestVerifyingReachesOtherProcesses(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config(""))
+	f.wantEcho()
+	f.setQuirk("grown")
+	_, err := f.another().servers.Verify(t.Context(), owner, "s")
+	f.check(err)
+	f.wantText("added", "new")
+}
+
+func TestAGarbledReplyEndsItsCall(t *testing.T) {
+	f := newFixture(t)
+	f.add(f.config("garbling"))
+	_, err := f.call("echo", `{}`)
+	f.wantError(err, true, "not valid JSON-RPC")
 }

@@ -1,12 +1,14 @@
 package mcp
 
 import (
-	"net/url"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf16"
 )
 
 // A shorter value is a setting such as "1" or "debug", which would blot out half the text.
@@ -14,28 +16,61 @@ const minSecret = 8
 
 // A scrubber takes a server's secrets out of what the server says.
 type scrubber struct {
-	mu    sync.RWMutex
-	forms []string // the longest first, so that one secret inside another leaves nothing
+	mu      sync.RWMutex
+	secrets []secretPattern // the longest first, so that one secret inside another leaves nothing
+}
+
+type secretPattern struct {
+	secret string
+	*regexp.Regexp
 }
 
 func (s *scrubber) learn(secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, secret := range secrets {
-		if len(secret) < minSecret || isPath(secret) {
-			continue
-		}
-		quoted := encode(secret)
-		for _, form := range []string{secret, quoted[1 : len(quoted)-1], url.QueryEscape(secret)} {
-			if !slices.Contains(s.forms, form) {
-				s.forms = append(s.forms, form)
-			}
+		if len(secret) >= minSecret && !slices.ContainsFunc(s.secrets, func(p secretPattern) bool { return p.secret == secret }) {
+			s.secrets = append(s.secrets, secretPattern{secret, spellings(secret)})
 		}
 	}
-	slices.SortFunc(s.forms, func(a, b string) int { return len(b) - len(a) })
+	slices.SortFunc(s.secrets, func(a, b secretPattern) int { return len(b.secret) - len(a.secret) })
 }
 
-// isPath spares a variable such as NOTES_DIR: the model needs the paths in results.
+// spellings matches a secret with any of its characters escaped for JSON or a
+// URL, any number of times over. Each language's encoder escapes different ones.
+func spellings(secret string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, r := range secret {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			pattern.WriteRune(r)
+			continue
+		}
+		fmt.Fprintf(&pattern, `(?:\\*\x{%x}|(?i:`, r)
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&pattern, `\\+u%04x`, unit)
+		}
+		pattern.WriteByte('|')
+		for _, b := range []byte(string(r)) {
+			fmt.Fprintf(&pattern, `%%%02x`, b)
+		}
+		pattern.WriteString(")" + map[rune]string{'\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`, ' ': `|\+`}[r] + ")")
+	}
+	return regexp.MustCompile(pattern.String())
+}
+
+var (
+	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|cred|private|cookie|session`)
+	plainWords = regexp.MustCompile(`^[a-z]{1,12}([-_.][A-Za-z]{1,9}){0,2}(-\d)?$`)
+)
+
+// learnVariable spares a setting such as NODE_ENV=production or NOTES_DIR=/srv/notes:
+// the model needs those words in schemas and results.
+func (s *scrubber) learnVariable(name, value string) {
+	if !isPath(value) && (secretName.MatchString(name) || !plainWords.MatchString(value)) {
+		s.learn(value)
+	}
+}
+
 func isPath(value string) bool {
 	if !filepath.IsAbs(value) {
 		return false
@@ -47,8 +82,8 @@ func isPath(value string) bool {
 func (s *scrubber) text(text string) string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for _, form := range s.forms {
-		text = strings.ReplaceAll(text, form, "[hidden]")
+	for _, pattern := range s.secrets {
+		text = pattern.ReplaceAllLiteralString(text, "[hidden]")
 	}
 	return text
 }

@@ -47,13 +47,14 @@ func (given Secrets) names() Stored {
 	}
 }
 
-func (given Secrets) values() []string {
+// credentials are what goes into requests.
+func (given Secrets) credentials() []string {
 	values := []string{given.Bearer, given.ClientSecret}
 	for _, value := range given.Headers {
 		_, credential, _ := strings.Cut(value, " ") // as in "Basic dXNlcg=="
 		values = append(values, value, credential)
 	}
-	return slices.AppendSeq(values, maps.Values(given.Env))
+	return values
 }
 
 // purpose ties a sealed value to its server and its endpoint: for any other, it doesn't open.

@@ -61,6 +61,9 @@ func misbehave(quirk string) sdk.Middleware {
 				return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "use server/discover"}
 			case "looping tools/list":
 				return &sdk.ListToolsResult{NextCursor: "again", Tools: []*sdk.Tool{}}, nil
+			case "garbling tools/call":
+				fmt.Println(`{"jsonrpc":"2.0","id":3,"result":{"value":NaN}}`)
+				<-ctx.Done()
 			case "refusing tools/call":
 				return nil, errors.New("not today")
 			}

@@ -37,6 +37,7 @@ type stdio struct {
 	output  *os.File
 	lines   *bufio.Scanner
 	ended   atomic.Bool
+	called  atomic.Bool // a tool has been
 }
 
 func startStdio(cmd *exec.Cmd, printed *tail) (*stdio, error) {
@@ -71,12 +72,25 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 			return message, nil
 		}
 		_, _ = fmt.Fprintf(s.printed, "%s\n", line)
+		if s.called.Load() && isBrokenReply(line) {
+			s.ended.Store(true)
+			return nil, errBrokenReply
+		}
 	}
 	s.ended.Store(true)
 	if errors.Is(s.lines.Err(), bufio.ErrTooLong) {
 		return nil, fmt.Errorf("it sent a message over the limit of %d MiB: %w", maxFrame>>20, bufio.ErrTooLong)
 	}
 	return nil, io.EOF
+}
+
+var errBrokenReply = errors.New("it sent a reply that is not valid JSON-RPC")
+
+// isBrokenReply tells a reply that a call would wait for in vain from a banner,
+// and from the "method not found" with which sloppy servers answer a notification.
+func isBrokenReply(line []byte) bool {
+	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+	return bytes.HasPrefix(line, []byte("{")) && has(`"jsonrpc"`) && (has(`"result"`) || has(`"error"`) && !has("-32601"))
 }
 
 // parseLine finds the message in a line, even after a banner that had no newline.
@@ -92,6 +106,9 @@ func parseLine(line []byte) (jsonrpc.Message, bool) {
 func (s *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.Method == "tools/call" {
+		s.called.Store(true)
 	}
 	data, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
@@ -157,7 +174,7 @@ func (s *stdio) explain(err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("it did not answer in time (%w)", context.DeadlineExceeded)
-	case answered(err), errors.Is(err, context.Canceled), errors.Is(err, bufio.ErrTooLong):
+	case answered(err), errors.Is(err, context.Canceled), errors.Is(err, bufio.ErrTooLong), errors.Is(err, errBrokenReply):
 	case hungUp && (errors.Is(err, io.EOF) || errors.Is(err, sdk.ErrConnectionClosed) || isPipeError(err)):
 		err = fmt.Errorf("it ended (%s)", s.cmd.ProcessState)
 	}

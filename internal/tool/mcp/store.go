@@ -27,6 +27,8 @@ type record struct {
 	secrets, grant []byte // sealed, or nil
 	status         status
 	changed        int
+	// verified counts verifications. After one, every process connects afresh, to meet the program as it is now.
+	verified int64
 }
 
 // A status is what was last learnt about a server.
@@ -38,12 +40,12 @@ type status struct {
 	SignIn  *oauth.Challenge `json:"sign_in,omitempty"` // set if signing in would help
 }
 
-const selectRecords = `SELECT id, owner, name, revision, audience, enabled, config, pin, stored_names, sealed_secrets, sealed_grant, status, changed
+const selectRecords = `SELECT id, owner, name, revision, audience, enabled, config, pin, stored_names, sealed_secrets, sealed_grant, status, changed, verified
 	FROM mcp_servers WHERE owner = $1`
 
 func readRecord(scan db.Scan) (r record, err error) {
 	var config, stored, status []byte
-	if err := scan(&r.id, &r.owner, &r.name, &r.revision, &r.audience, &r.enabled, &config, &r.pin, &stored, &r.secrets, &r.grant, &status, &r.changed); err != nil {
+	if err := scan(&r.id, &r.owner, &r.name, &r.revision, &r.audience, &r.enabled, &config, &r.pin, &stored, &r.secrets, &r.grant, &status, &r.changed, &r.verified); err != nil {
 		return r, err
 	}
 	err = errors.Join(json.Unmarshal(config, &r.config), json.Unmarshal(stored, &r.stored), json.Unmarshal(status, &r.status))
@@ -74,15 +76,16 @@ func (s *Servers) loadEnabled(ctx context.Context, owner, name string) (record, 
 type handle struct {
 	id, revision string
 	enabled      bool
+	verified     int64
 }
 
-func (r record) handle() handle { return handle{r.id, r.revision, r.enabled} }
+func (r record) handle() handle { return handle{r.id, r.revision, r.enabled, r.verified} }
 
 func (s *Servers) loadHandle(ctx context.Context, owner, name string) (handle, error) {
 	return db.One(ctx, s.db, func(scan db.Scan) (h handle, err error) {
-		err = scan(&h.id, &h.revision, &h.enabled)
+		err = scan(&h.id, &h.revision, &h.enabled, &h.verified)
 		return h, err
-	}, `SELECT id, revision, enabled FROM mcp_servers WHERE owner = $1 AND name = $2`, owner, name)
+	}, `SELECT id, revision, enabled, verified FROM mcp_servers WHERE owner = $1 AND name = $2`, owner, name)
 }
 
 func checkFree(ctx context.Context, q db.Querier, r record) error {

@@ -55,6 +55,12 @@ func (s *Servers) Tools(ctx context.Context, owner string, off []string) ([]tool
 	return tools, err
 }
 
+// Prune ends the servers that another process has removed or disabled.
+func (s *Servers) Prune(ctx context.Context, owner string) error {
+	_, err := s.shelves(ctx, owner, nil)
+	return err
+}
+
 func (s *Servers) shelves(ctx context.Context, owner string, off []string) ([]shelf, error) {
 	shelves, err := db.All(ctx, s.db, func(scan db.Scan) (sh shelf, err error) {
 		err = scan(&sh.id, &sh.server, &sh.count, &sh.bytes)

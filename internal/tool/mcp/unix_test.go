@@ -60,13 +60,13 @@ func TestStopWorksWhenAServerDoesNotRead(t *testing.T) {
 
 func TestEnvironment(t *testing.T) {
 	f := newFixture(t)
-	for name, value := range map[string]string{"HOME": "/home/ada", "PATH": ".:/bin::bin:/usr/bin", "WANTED": "yes", "OPENAI_API_KEY": "secret"} {
+	for name, value := range map[string]string{"HOME": "/home/user", "PATH": ".:/bin::bin:/usr/bin", "WANTED": "yes", "OPENAI_API_KEY": "secret"} {
 		t.Setenv(name, value)
 	}
 	config := f.config("")
 	config.EnvFrom = []string{"WANTED", "NOT_SET_ANYWHERE"}
 	f.add(config)
-	if got, err := f.call("get_env", `{}`); got != "HOME=/home/ada\nPATH=/bin:/usr/bin\nWANTED=yes" {
+	if got, err := f.call("get_env", `{}`); got != "HOME=/home/user\nPATH=/bin:/usr/bin\nWANTED=yes" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

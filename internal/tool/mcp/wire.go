@@ -60,6 +60,7 @@ type Server struct {
 	Health          string   `json:"health" enum:"healthy,connecting,reconnecting,needs_attention,disabled,not_verified"`
 	Problem         string   `json:"problem,omitempty" doc:"Why it needs attention"`
 	Program         string   `json:"program,omitempty" doc:"The absolute path that its command was last found at"`
+	Missing         []string `json:"missing,omitempty" doc:"Forwarded names that are not set in this Tidebreak's environment"`
 	Stderr          string   `json:"stderr,omitempty" doc:"The end of what it printed, without secrets"`
 	Tools           []string `json:"tools" nullable:"false" doc:"The server's own names for its tools"`
 	Stored          Stored   `json:"stored"`

@@ -18,15 +18,16 @@ import (
 
 // An entry is a server in any of the programs' dialects.
 type entry struct {
-	Command, Cwd, URL, ServerURL, HTTPURL string
-	Args                                  []scalar
-	Env, Headers                          map[string]scalar
-	Disabled                              bool
-	Enabled                               *bool
+	Command, Cwd, URL, ServerURL, HTTPURL     string
+	DisabledTools, ExcludeTools, IncludeTools []string
+	Args                                      []scalar
+	Env, Headers                              map[string]scalar
+	Disabled                                  bool
+	Enabled                                   *bool
 }
 
 var (
-	understood = []string{"command", "cwd", "url", "serverurl", "httpurl", "args", "env", "headers", "disabled", "enabled", "type", "transport", "description"}
+	understood = []string{"command", "cwd", "url", "serverurl", "httpurl", "args", "env", "headers", "disabled", "enabled", "type", "transport", "description", "disabledtools", "excludetools", "includetools"}
 	illegal    = regexp.MustCompile(`[^a-zA-Z0-9-]+`)
 	variable   = regexp.MustCompile(`^\$(?:\{(?:env:)?(\w+)\}|([A-Z_][A-Z0-9_]*))$`)
 	// A blank is a reference that only the other program could fill, or a README's stand-in.
@@ -48,6 +49,10 @@ func convert(name string, value hujson.Value) Candidate {
 		return c
 	}
 	c.Enabled = !e.Disabled && (e.Enabled == nil || *e.Enabled)
+	if len(e.DisabledTools)+len(e.ExcludeTools)+len(e.IncludeTools) > 0 {
+		c.Enabled = false
+		c.note("The file leaves some of its tools out, and here each chat chooses for itself. So it is saved switched off, for you to enable.")
+	}
 	if object, ok := value.Value.(*hujson.Object); ok {
 		for _, member := range object.Members {
 			switch key := strings.ToLower(nameOf(member)); {

@@ -71,7 +71,9 @@ var fenced = regexp.MustCompile("(?s)^(.*?```[a-z0-9]*)(.*?)```")
 
 // parseLoosely takes comments, trailing commas, a Markdown fence, and members without their braces.
 func parseLoosely(text string) (*hujson.Object, error) {
-	text = strings.TrimPrefix(text, "\uFEFF")
+	if text = strings.TrimPrefix(text, "\uFEFF"); strings.TrimSpace(text) == "" {
+		return nil, problem.Invalid.Errorf("That is empty. Paste the JSON that has mcpServers in it.")
+	}
 	if match := fenced.FindStringSubmatch(text); match != nil && !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		text = strings.Repeat("\n", strings.Count(match[1], "\n")) + match[2] // Lines keep their numbers.
 	}

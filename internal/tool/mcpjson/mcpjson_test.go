@@ -52,7 +52,8 @@ func TestWhatAReviewSays(t *testing.T) {
 		`{"command": "a", "disabled": true}`:                                                `"enabled":false,"notes":[]`,
 		`{"command": "a", "alwaysAllow": ["x"]}`:                                            `nothing marks an MCP tool as safe`,
 		`{"command": "a", "args": "-y"}`:                                                    `"problem":"Its args can't be a JSON string`,
-		`{"args": []}`:                                                                      `"problem":"`,
+		`{"command": "a", "disabledTools": ["x"]}`:                                          `"enabled":false,"notes":["The file leaves`,
+		`{"args": []}`: `"problem":"`,
 	} {
 		got, err := Parse(`{"mcpServers": {"a": ` + body + `}}`)
 		if shown, _ := json.Marshal(got); err != nil || !strings.Contains(string(shown), want) {

@@ -63,6 +63,11 @@ func (j *Journal) Folders(ctx context.Context, owner string) ([]Listed[permit.Fo
 	return list[permit.Folder](ctx, j, owner, "folders")
 }
 
+// Off returns what an owner's chats have switched off.
+func (j *Journal) Off(ctx context.Context, owner string) ([]Listed[string], error) {
+	return list[string](ctx, j, owner, "off")
+}
+
 func list[T any](ctx context.Context, j *Journal, owner, name string) ([]Listed[T], error) {
 	return db.All(ctx, j.db, func(scan db.Scan) (l Listed[T], err error) {
 		var at int64
@@ -94,6 +99,9 @@ func listingsOf(s *chat.State) map[listingKey]listing {
 	}
 	for i, folder := range s.Folders {
 		all[listingKey{"folders", folder.Path}] = listing{folder, i, folder.Writable}
+	}
+	for i, name := range s.Off {
+		all[listingKey{"off", name}] = listing{name, i, nil}
 	}
 	return all
 }

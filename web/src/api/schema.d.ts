@@ -1123,6 +1123,8 @@ export interface components {
             enabled: boolean;
             /** @enum {string} */
             health: "healthy" | "connecting" | "reconnecting" | "needs_attention" | "disabled" | "not_verified";
+            /** @description Forwarded names that are not set in this Tidebreak's environment */
+            missing?: string[];
             name: string;
             /** @description Why it needs attention */
             problem?: string;

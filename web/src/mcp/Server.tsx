@@ -86,6 +86,12 @@ export function Server({ server, onEdit }: { server: Configured; onEdit(): void 
           </Notice>
         )
       )}
+      {server.enabled && server.missing && (
+        <Notice tone="warn">
+          {server.missing.join(", ")} is not set in Tidebreak's environment, so the server doesn't get it. Set it and
+          restart Tidebreak, or store its value under Environment.
+        </Notice>
+      )}
       {server.changed > 0 && <Changes name={name} />}
       <div className="text-[0.8125rem] empty:hidden">
         {server.tools.length > 0 && (
