@@ -83,6 +83,9 @@ func TestRealServers(t *testing.T) {
 	if offers, got := u.run(0, "mcp-server", "offers", "stdio"), u.run(0, "mcp-server", "read", "stdio", resource); !strings.Contains(offers, resource) || !strings.Contains(got, "Architecture") {
 		t.Errorf("it offers %s, and the resource is %.100q", offers, got)
 	}
+	if got := u.run(0, "mcp-server", "read", "stdio", "demo://resource/dynamic/text/{resourceId}", "resourceId=7"); !strings.Contains(got, "Resource 7") {
+		t.Errorf("the template gave %q", got)
+	}
 
 	// A question from a running call is answered at the terminal, or from elsewhere while the command waits.
 	const ask = "=> call mcp__stdio__trigger-elicitation-request => echo"

@@ -26,7 +26,7 @@ var (
 	SignOutMCPServer = define("sign-out-mcp-server", "DELETE /mcp-servers/{server}/sign-in", "Sign out of an MCP server", signOutMCPServer)
 
 	ListMCPOffers   = define("list-mcp-offers", "GET /mcp-servers/{server}/offers", "List an MCP server's resources and prompts", listMCPOffers)
-	ReadMCPResource = define("read-mcp-resource", "GET /mcp-servers/{server}/resource", "Read a resource as text", readMCPResource)
+	ReadMCPResource = define("read-mcp-resource", "POST /mcp-servers/{server}/resource", "Read a resource as text", readMCPResource)
 	GetMCPPrompt    = define("get-mcp-prompt", "POST /mcp-servers/{server}/prompt", "Fill in a prompt", getMCPPrompt)
 
 	FindProgram = define("find-program", "GET /programs", "Find the program that a command would run", findProgram)
@@ -133,20 +133,33 @@ func listMCPOffers(ctx context.Context, s session, in MCPRef) (mcp.Offers, error
 	return s.MCP.Offers(ctx, s.owner, in.Server)
 }
 
-// MCPResourceRef names a resource of an MCP server.
-type MCPResourceRef struct {
+// MCPResourceRequest is the request to read a resource.
+type MCPResourceRequest struct {
 	Server string `path:"server"`
-	URI    string `query:"uri" required:"true"`
+	Body   MCPResourceValues
+}
+
+// MCPResourceValues names a resource.
+type MCPResourceValues struct {
+	URI       string            `json:"uri"`
+	Arguments map[string]string `json:"arguments,omitzero" doc:"If given, the URI is a template and these fill it in"`
 }
 
 // MCPText is a server's words, for the user to put in a message.
 type MCPText struct {
 	Text string `json:"text"`
+	URI  string `json:"uri,omitempty" doc:"The resource that was read"`
 }
 
-func readMCPResource(ctx context.Context, s session, in MCPResourceRef) (MCPText, error) {
-	text, err := s.MCP.ReadResource(ctx, s.owner, in.Server, in.URI)
-	return MCPText{text}, err
+func readMCPResource(ctx context.Context, s session, in MCPResourceRequest) (out MCPText, err error) {
+	out.URI = in.Body.URI
+	if in.Body.Arguments != nil {
+		if out.URI, err = mcp.FillURI(out.URI, in.Body.Arguments); err != nil {
+			return out, err
+		}
+	}
+	out.Text, err = s.MCP.ReadResource(ctx, s.owner, in.Server, out.URI)
+	return out, err
 }
 
 // MCPPromptRequest is the request to fill in a prompt.
@@ -163,7 +176,7 @@ type MCPPromptValues struct {
 
 func getMCPPrompt(ctx context.Context, s session, in MCPPromptRequest) (MCPText, error) {
 	text, err := s.MCP.GetPrompt(ctx, s.owner, in.Server, in.Body.Name, in.Body.Arguments)
-	return MCPText{text}, err
+	return MCPText{Text: text}, err
 }
 
 // ProgramRef is a command, as a local MCP server would have it.

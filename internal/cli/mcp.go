@@ -164,10 +164,10 @@ func (a *app) mcpTools() *cobra.Command {
 }
 
 type offer struct {
-	Kind      string               `json:"kind"`
-	Name      string               `json:"name"`
-	About     string               `json:"about"`
-	Arguments []mcp.PromptArgument `json:"arguments,omitempty"`
+	Kind      string         `json:"kind"`
+	Name      string         `json:"name"`
+	About     string         `json:"about"`
+	Arguments []mcp.Argument `json:"arguments,omitempty"`
 }
 
 func (a *app) mcpOffers() *cobra.Command {
@@ -187,7 +187,7 @@ func (a *app) mcpOffers() *cobra.Command {
 			offers = append(offers, offer{"prompt", p.Name, p.Description, p.Arguments})
 		}
 		for _, r := range found.Resources {
-			offers = append(offers, offer{"resource", r.URI, r.Name, nil})
+			offers = append(offers, offer{"resource", r.URI, r.Name, r.Arguments})
 		}
 		return offers, err
 	})
@@ -201,23 +201,41 @@ func (a *app) printText(text api.MCPText, err error) error {
 }
 
 func (a *app) mcpRead() *cobra.Command {
-	return a.command("read NAME URI", "Print a resource, to pipe into -p", func(ctx context.Context, args []string) error {
-		return a.printText(api.ReadMCPResource.Call(ctx, a.client, api.MCPResourceRef{Server: args[0], URI: args[1]}))
+	return a.command("read NAME URI [ARGUMENT=VALUE]...", "Print a resource, to pipe into -p", func(ctx context.Context, args []string) error {
+		arguments, err := namedValues(args[2:])
+		if err != nil {
+			return err
+		}
+		values := api.MCPResourceValues{URI: args[1], Arguments: arguments}
+		return a.printText(api.ReadMCPResource.Call(ctx, a.client, api.MCPResourceRequest{Server: args[0], Body: values}))
 	})
 }
 
 func (a *app) mcpPrompt() *cobra.Command {
 	return a.command("prompt NAME PROMPT [ARGUMENT=VALUE]...", "Print a prompt, to pipe into -p", func(ctx context.Context, args []string) error {
-		values := api.MCPPromptValues{Name: args[1], Arguments: map[string]string{}}
-		for _, arg := range args[2:] {
-			name, value, ok := strings.Cut(arg, "=")
-			if !ok {
-				return problem.Invalid.Errorf("%q has no value. Write ARGUMENT=VALUE.", arg)
-			}
-			values.Arguments[name] = value
+		arguments, err := namedValues(args[2:])
+		if err != nil {
+			return err
 		}
+		values := api.MCPPromptValues{Name: args[1], Arguments: arguments}
 		return a.printText(api.GetMCPPrompt.Call(ctx, a.client, api.MCPPromptRequest{Server: args[0], Body: values}))
 	})
+}
+
+// namedValues returns nil if there are none.
+func namedValues(args []string) (map[string]string, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	values := map[string]string{}
+	for _, arg := range args {
+		name, value, ok := strings.Cut(arg, "=")
+		if !ok {
+			return nil, problem.Invalid.Errorf("%q has no value. Write ARGUMENT=VALUE.", arg)
+		}
+		values[name] = value
+	}
+	return values, nil
 }
 
 func (a *app) serveFilesCommand() *cobra.Command {

@@ -203,6 +203,12 @@ test.describe("in a chat", () => {
     await look(page, "tools");
     await button(page, "architecture.md").click();
     await expect(composer(page)).toHaveValue(/Oslo.*architecture\.md.*Architecture/s);
+    await openOffers();
+    await button(page, "Dynamic Text Resource").click();
+    await page.getByLabel("resourceId").fill("7");
+    await look(page, "template");
+    await button(page, "Insert").click();
+    await expect(composer(page)).toHaveValue(/dynamic\/text\/7,.*Resource 7/s);
 
     await button(page, "Connected apps").click();
     await button(page, /^\d+ tools$/).click();

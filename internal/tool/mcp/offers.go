@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,11 +40,15 @@ func (s *Servers) Offers(ctx context.Context, owner, name string) (Offers, error
 		if !bearable(err) {
 			return err
 		}
+		templates, err := c.listTemplates(ctx)
+		if !bearable(err) {
+			return err
+		}
 		prompts, err := c.listPrompts(ctx)
 		if !bearable(err) {
 			return err
 		}
-		offers.Resources, offers.Prompts = append(offers.Resources, resources...), append(offers.Prompts, prompts...)
+		offers.Resources, offers.Prompts = append(offers.Resources, slices.Concat(templates, resources)...), append(offers.Prompts, prompts...)
 		return nil
 	})
 	return offers, err
@@ -64,7 +69,7 @@ func (c *connection) listResources(ctx context.Context) ([]Resource, error) {
 		}
 		for _, r := range page.Resources {
 			if r != nil {
-				resources = append(resources, Resource{clean(r.URI), clean(cmp.Or(r.Title, r.Name)), clean(r.Description), r.MIMEType})
+				resources = append(resources, Resource{clean(r.URI), clean(cmp.Or(r.Title, r.Name)), clean(r.Description), r.MIMEType, nil})
 			}
 		}
 		return resources, page.NextCursor, nil
@@ -85,10 +90,10 @@ func (c *connection) listPrompts(ctx context.Context) ([]Prompt, error) {
 			if p == nil {
 				continue
 			}
-			prompt := Prompt{p.Name, clean(p.Title), clean(p.Description), []PromptArgument{}}
+			prompt := Prompt{p.Name, clean(p.Title), clean(p.Description), []Argument{}}
 			for _, a := range p.Arguments {
 				if a != nil {
-					prompt.Arguments = append(prompt.Arguments, PromptArgument{a.Name, clean(a.Description), a.Required})
+					prompt.Arguments = append(prompt.Arguments, Argument{a.Name, clean(a.Description), a.Required})
 				}
 			}
 			prompts = append(prompts, prompt)

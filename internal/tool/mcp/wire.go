@@ -93,22 +93,23 @@ type Offers struct {
 
 // A Resource is something that a server lets the user read.
 type Resource struct {
-	URI         string `json:"uri"`
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	MIMEType    string `json:"mime_type,omitempty"`
+	URI         string     `json:"uri"`
+	Name        string     `json:"name"`
+	Description string     `json:"description,omitempty"`
+	MIMEType    string     `json:"mime_type,omitempty"`
+	Arguments   []Argument `json:"arguments,omitempty" doc:"The blanks in its URI, if that is a template"`
 }
 
 // A Prompt is a server's template for a message.
 type Prompt struct {
-	Name        string           `json:"name"`
-	Title       string           `json:"title,omitempty"`
-	Description string           `json:"description,omitempty"`
-	Arguments   []PromptArgument `json:"arguments" nullable:"false"`
+	Name        string     `json:"name"`
+	Title       string     `json:"title,omitempty"`
+	Description string     `json:"description,omitempty"`
+	Arguments   []Argument `json:"arguments" nullable:"false"`
 }
 
-// A PromptArgument is a blank in a prompt.
-type PromptArgument struct {
+// An Argument is a blank in a prompt, or in a resource's URI.
+type Argument struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	Required    bool   `json:"required"`

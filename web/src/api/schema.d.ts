@@ -531,10 +531,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a resource as text */
-        get: operations["read-mcp-resource"];
+        get?: never;
         put?: never;
-        post?: never;
+        /** Read a resource as text */
+        post: operations["read-mcp-resource"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1032,6 +1032,11 @@ export interface components {
             /** @description The card went unanswered */
             withdrawn?: boolean;
         };
+        MCPArgument: {
+            description?: string;
+            name: string;
+            required: boolean;
+        };
         MCPConfig: {
             args?: string[];
             /** @enum {string} */
@@ -1081,15 +1086,10 @@ export interface components {
             resources: components["schemas"]["MCPResource"][];
         };
         MCPPrompt: {
-            arguments: components["schemas"]["MCPPromptArgument"][];
+            arguments: components["schemas"]["MCPArgument"][];
             description?: string;
             name: string;
             title?: string;
-        };
-        MCPPromptArgument: {
-            description?: string;
-            name: string;
-            required: boolean;
         };
         MCPPromptValues: {
             arguments?: {
@@ -1098,9 +1098,18 @@ export interface components {
             name: string;
         };
         MCPResource: {
+            /** @description The blanks in its URI, if that is a template */
+            arguments?: components["schemas"]["MCPArgument"][];
             description?: string;
             mime_type?: string;
             name: string;
+            uri: string;
+        };
+        MCPResourceValues: {
+            /** @description If given, the URI is a template and these fill it in */
+            arguments?: {
+                [key: string]: string;
+            };
             uri: string;
         };
         MCPSecrets: {
@@ -1154,6 +1163,8 @@ export interface components {
         };
         MCPText: {
             text: string;
+            /** @description The resource that was read */
+            uri?: string;
         };
         MCPTool: {
             description: string;
@@ -2562,16 +2573,18 @@ export interface operations {
     };
     "read-mcp-resource": {
         parameters: {
-            query: {
-                uri: string;
-            };
+            query?: never;
             header?: never;
             path: {
                 server: string;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MCPResourceValues"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
