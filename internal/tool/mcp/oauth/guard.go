@@ -23,9 +23,10 @@ const (
 type network struct {
 	lookUp func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial   func(ctx context.Context, network, address string) (net.Conn, error)
+	proxy  func(*http.Request) (*url.URL, error)
 }
 
-var system = network{net.DefaultResolver.LookupNetIP, new(net.Dialer).DialContext}
+var system = network{net.DefaultResolver.LookupNetIP, new(net.Dialer).DialContext, http.ProxyFromEnvironment}
 
 // A reach is how far inside the user's networks an address lies.
 type reach int
@@ -69,8 +70,8 @@ func isLoopback(host string) bool {
 // A guard lets a server lead us no further into the user's networks than it is itself.
 type guard struct {
 	network
-	host      string // of the URL that the user typed
-	transport *http.Transport
+	host            string // of the URL that the user typed
+	direct, proxied *http.Transport
 
 	once  sync.Once
 	limit reach
@@ -78,7 +79,8 @@ type guard struct {
 
 func newGuard(host string, n network) *guard {
 	g := &guard{network: n, host: host}
-	g.transport = &http.Transport{DialContext: g.dialChecked, DisableKeepAlives: true}
+	g.direct = &http.Transport{DialContext: g.dialChecked, DisableKeepAlives: true}
+	g.proxied = &http.Transport{DialContext: n.dial, Proxy: n.proxy, DisableKeepAlives: true}
 	return g
 }
 
@@ -109,7 +111,24 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := g.check(request.URL.String()); err != nil {
 		return nil, err
 	}
-	return g.transport.RoundTrip(request)
+	if proxy, err := g.proxy(request); proxy == nil && err == nil {
+		return g.direct.RoundTrip(request)
+	}
+	// The proxy chooses the address. A name that only it can resolve is left to its own rules.
+	host := request.URL.Hostname()
+	ips, _ := g.lookUp(request.Context(), "ip", host)
+	if err := g.checkReach(request.Context(), host, ips); err != nil {
+		return nil, err
+	}
+	return g.proxied.RoundTrip(request)
+}
+
+func (g *guard) checkReach(ctx context.Context, host string, ips []netip.Addr) error {
+	g.once.Do(func() { g.limit = g.serversReach(ctx) })
+	if slices.ContainsFunc(ips, func(ip netip.Addr) bool { return reachOf(ip) > g.limit }) {
+		return fmt.Errorf("it leads to %s, which has a private address", host)
+	}
+	return nil
 }
 
 // dialChecked connects to the very address that it checked, so a second answer from DNS changes nothing.
@@ -122,12 +141,11 @@ func (g *guard) dialChecked(ctx context.Context, network, address string) (net.C
 	if err != nil {
 		return nil, err
 	}
-	g.once.Do(func() { g.limit = g.serversReach(ctx) })
+	if err := g.checkReach(ctx, host, ips); err != nil {
+		return nil, err
+	}
 	failures := []error{fmt.Errorf("%s can't be reached", host)}
 	for _, ip := range ips {
-		if reachOf(ip) > g.limit {
-			return nil, fmt.Errorf("it leads to %s, which has a private address", host)
-		}
 		conn, err := g.dial(ctx, network, net.JoinHostPort(ip.Unmap().String(), port))
 		if err == nil {
 			return conn, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -21,8 +22,12 @@ func offline(dialed *string) network {
 				host = address
 			}
 			ip, err := netip.ParseAddr(host)
-			return []netip.Addr{ip}, err
+			if err != nil {
+				return nil, err
+			}
+			return []netip.Addr{ip}, nil
 		},
+		proxy: http.ProxyURL(nil),
 		dial: func(_ context.Context, _, address string) (net.Conn, error) {
 			*dialed = address
 			return nil, errDialed
@@ -55,6 +60,19 @@ func TestAServerLeadsNoFurtherInThanItIs(t *testing.T) {
 		_, err := newClient(server, offline(&dialed)).Begin(t.Context(), Request{Challenge: Challenge{Metadata: test.metadata}})
 		if dialed != test.dials || err == nil || !strings.Contains(err.Error(), test.refusal) {
 			t.Errorf("%s to %s: dialed %q, and got %v", test.server, test.metadata, dialed, err)
+		}
+	}
+}
+
+func TestAProxyIsUsedAndLeadsNoFurtherIn(t *testing.T) {
+	const proxy = "10.0.0.9:3128"
+	for host, want := range map[string]string{"login.test": proxy, "unresolved.test": proxy, "sso.test": "", "sly.test": "", "169.254.0.1": ""} {
+		var dialed string
+		company := offline(&dialed)
+		company.proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy})
+		client := newClient(&url.URL{Scheme: "https", Host: "public.test"}, company)
+		if _, err := client.Refresh(t.Context(), Grant{TokenURL: "https://" + host, RefreshToken: "r"}); dialed != want || err == nil {
+			t.Errorf("%s: dialed %q, and got %v", host, dialed, err)
 		}
 	}
 }
