@@ -8,11 +8,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf16"
 )
 
-// A shorter value is a setting such as "1" or "debug", which would blot out half the text.
+// A shorter value may be a word or a number, such as "root" or "5432", which would blot out half the text.
 const minSecret = 8
+
+// isDistinct accepts a shorter secret too if, like "s3cret", it is neither.
+func isDistinct(secret string) bool {
+	return len(secret) >= minSecret ||
+		len(secret) > 4 && strings.ContainsFunc(secret, unicode.IsLetter) && strings.ContainsFunc(secret, func(r rune) bool { return !unicode.IsLetter(r) })
+}
 
 // A scrubber takes a server's secrets out of what the server says.
 type scrubber struct {
@@ -29,7 +36,7 @@ func (s *scrubber) learn(secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, secret := range secrets {
-		if len(secret) >= minSecret && !slices.ContainsFunc(s.secrets, func(p secretPattern) bool { return p.secret == secret }) {
+		if isDistinct(secret) && !slices.ContainsFunc(s.secrets, func(p secretPattern) bool { return p.secret == secret }) {
 			s.secrets = append(s.secrets, secretPattern{secret, spellings(secret)})
 		}
 	}
@@ -66,7 +73,7 @@ var (
 // learnVariable spares a setting such as NODE_ENV=production or NOTES_DIR=/srv/notes:
 // the model needs those words in schemas and results.
 func (s *scrubber) learnVariable(name, value string) {
-	if !isPath(value) && (secretName.MatchString(name) || !plainWords.MatchString(value)) {
+	if !isPath(value) && (secretName.MatchString(name) || len(value) >= minSecret && !plainWords.MatchString(value)) {
 		s.learn(value)
 	}
 }

@@ -34,10 +34,13 @@ func TestASecretIsHiddenHoweverItIsEscaped(t *testing.T) {
 func TestASettingIsNoSecret(t *testing.T) {
 	var hidden scrubber
 	folder := t.TempDir()
-	for name, value := range map[string]string{"NODE_ENV": "production", "NOTES": folder, "PASSWORD": "swordfish", "ACCOUNT": "x7Kq92mZp0"} {
+	for name, value := range map[string]string{
+		"NODE_ENV": "production", "NOTES": folder, "CHARSET": "utf8mb4", "MAX_TOKENS": "30000",
+		"PASSWORD": "swordfish", "ACCOUNT": "x7Kq92mZp0", "DB_PASS": "s3cret",
+	} {
 		hidden.learnVariable(name, value)
 	}
-	if got := hidden.text("production swordfish x7Kq92mZp0 " + folder); got != "production [hidden] [hidden] "+folder {
+	if got := hidden.text("production utf8mb4 30000 swordfish x7Kq92mZp0 s3cret " + folder); got != "production utf8mb4 30000 [hidden] [hidden] [hidden] "+folder {
 		t.Errorf("got %s", got)
 	}
 }
