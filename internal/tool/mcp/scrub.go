@@ -66,14 +66,16 @@ func spellings(secret string) *regexp.Regexp {
 }
 
 var (
-	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|cred|private|cookie|session`)
-	plainWords = regexp.MustCompile(`^[a-z]{1,12}([-_.][A-Za-z]{1,9}){0,2}(-\d)?$`)
+	secretName  = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|cred|private|cookie|session`)
+	settingName = regexp.MustCompile(`(?i)(^|_)(env|environment|mode|level|region|lang|language|locale|format|transport|type|host|user|username|name|db|database|schema|project|org|profile|branch)$`)
+	plainWords  = regexp.MustCompile(`^[a-z]{1,12}([-_.][A-Za-z]{1,9}){0,2}(-\d)?$`)
 )
 
-// learnVariable spares a setting such as NODE_ENV=production or NOTES_DIR=/srv/notes:
-// the model needs those words in schemas and results.
+// learnVariable spares a setting such as NODE_ENV=production or NOTES_DIR=/srv/notes, since the
+// model needs those words in schemas and results. A value in doubt is hidden.
 func (s *scrubber) learnVariable(name, value string) {
-	if !isPath(value) && (secretName.MatchString(name) || len(value) >= minSecret && !plainWords.MatchString(value)) {
+	setting := len(value) < minSecret || settingName.MatchString(name) && plainWords.MatchString(value)
+	if !isPath(value) && (!setting || secretName.MatchString(name)) {
 		s.learn(value)
 	}
 }

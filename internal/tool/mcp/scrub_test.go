@@ -36,11 +36,11 @@ func TestASettingIsNoSecret(t *testing.T) {
 	folder := t.TempDir()
 	for name, value := range map[string]string{
 		"NODE_ENV": "production", "NOTES": folder, "CHARSET": "utf8mb4", "MAX_TOKENS": "30000",
-		"PASSWORD": "swordfish", "ACCOUNT": "x7Kq92mZp0", "DB_PASS": "s3cret",
+		"PASSWORD": "swordfish", "ACCOUNT": "x7Kq92mZp0", "DB_PASS": "s3cret", "PHRASE": "salt-and-tide",
 	} {
 		hidden.learnVariable(name, value)
 	}
-	if got := hidden.text("production utf8mb4 30000 swordfish x7Kq92mZp0 s3cret " + folder); got != "production utf8mb4 30000 [hidden] [hidden] [hidden] "+folder {
+	if got := hidden.text("production utf8mb4 30000 swordfish x7Kq92mZp0 s3cret salt-and-tide " + folder); got != "production utf8mb4 30000 [hidden] [hidden] [hidden] [hidden] "+folder {
 		t.Errorf("got %s", got)
 	}
 }
