@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"permit"},
 	{"secret", "db/dbtest"},
 	{"db", "blob", "child"},
-	{"problem"},
+	{"problem", "loopback"},
 }
 
 // barred holds the imports that point down and are still wrong.

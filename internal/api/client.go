@@ -13,6 +13,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"tidebreak/internal/loopback"
 	"tidebreak/internal/problem"
 )
 
@@ -31,7 +32,7 @@ func Remote(address, token string) (*Client, error) {
 	switch {
 	case err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
 		return nil, problem.Invalid.Errorf("%q is not a server's URL. It looks like http://127.0.0.1:7460.", address)
-	case parsed.Scheme == "http" && !IsLoopback(parsed.Hostname()):
+	case parsed.Scheme == "http" && !loopback.Is(parsed.Hostname()):
 		return nil, problem.Invalid.Errorf("The token would cross the network unencrypted to %s. Use https, or an SSH tunnel to localhost.", parsed.Host)
 	case token == "":
 		return nil, problem.Invalid.Errorf("Set TIDEBREAK_TOKEN to the token in the server's listen.json.")

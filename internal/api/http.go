@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"path"
 	"reflect"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"tidebreak/internal/loopback"
 	"tidebreak/internal/tool/mcp"
 )
 
@@ -72,7 +72,7 @@ func sameMachine(next http.Handler) http.Handler {
 			host = strings.Trim(r.Host, "[]")
 		}
 		switch origin := r.Header.Get("Origin"); {
-		case !IsLoopback(host):
+		case !loopback.Is(host):
 			refuse(w, http.StatusForbidden, "Tidebreak answers only to localhost and loopback addresses. Use the URL that it printed.")
 		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
 			refuse(w, http.StatusForbidden, "Tidebreak takes no requests from other sites' pages.")
@@ -80,12 +80,6 @@ func sameMachine(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-// IsLoopback reports whether a host name or address can only mean this machine.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 func refuse(w http.ResponseWriter, status int, detail string) {

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/turn/chat"
@@ -57,7 +56,7 @@ type MCPEdit struct {
 func editMCPServer(ctx context.Context, s session, in MCPEdit) (mcp.Server, error) {
 	server, err := s.MCP.Edit(ctx, s.owner, in.Server, in.Body)
 	if err == nil && server.Name != in.Server {
-		err = s.renameOff(context.WithoutCancel(ctx), "mcp__"+in.Server+"__", "mcp__"+server.Name+"__")
+		err = s.renameOff(context.WithoutCancel(ctx), in.Server, server.Name)
 	}
 	return server, err
 }
@@ -66,15 +65,12 @@ func editMCPServer(ctx context.Context, s session, in MCPEdit) (mcp.Server, erro
 func (s session) renameOff(ctx context.Context, from, to string) error {
 	all, failures := s.Journal.Off(ctx, s.owner)
 	for _, off := range all {
-		name, ok := strings.CutPrefix(off.Value, from)
+		name, ok := mcp.Renamed(off.Value, from, to)
 		if !ok {
 			continue
 		}
-		if max(len(from), len(to))+len(name) >= 64 {
-			name = "" // A shortened name can't be told from here, so the whole server stays off.
-		}
 		failures = errors.Join(failures, s.chat(off.Chat).Update(ctx,
-			func(state *chat.State) ([]chat.Event, error) { return state.Switch(to+name, false) },
+			func(state *chat.State) ([]chat.Event, error) { return state.Switch(name, false) },
 			func(state *chat.State) ([]chat.Event, error) { return state.Switch(off.Value, true) }))
 	}
 	return failures

@@ -18,7 +18,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"tidebreak/internal/api"
+	"tidebreak/internal/loopback"
 	"tidebreak/internal/problem"
 	"tidebreak/web"
 )
@@ -47,7 +47,7 @@ func readListening(dataDir string) (listening Listening, err error) {
 
 func listensAt(dataDir string, address *url.URL) bool {
 	listening, err := readListening(dataDir)
-	return err == nil && api.IsLoopback(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port())
+	return err == nil && loopback.Is(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port())
 }
 
 // Serve answers the API and the web app, and runs every chat that no command is running, until
@@ -127,7 +127,7 @@ func listenAt(ctx context.Context, address string) (net.Listener, error) {
 	if err != nil {
 		return nil, problem.Invalid.Errorf("%q is not an address to listen on. It looks like %s.", address, usualAddress)
 	}
-	if host = cmp.Or(host, "127.0.0.1"); !api.IsLoopback(host) {
+	if host = cmp.Or(host, "127.0.0.1"); !loopback.Is(host) {
 		return nil, problem.Invalid.Errorf("Tidebreak listens only on this machine, and %s is not a loopback address. Use 127.0.0.1, and an SSH tunnel to reach it from elsewhere.", host)
 	}
 	var config net.ListenConfig

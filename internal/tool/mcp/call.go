@@ -102,9 +102,9 @@ func (s *Servers) request(ctx context.Context, owner, name string, h handle, env
 		err = c.do(ctx, env, func(ctx context.Context, token string) error { return send(ctx, c, token) })
 		if _, faulty := errors.AsType[serverFault](err); faulty {
 			c.ailing.Store(true)
-			_ = s.report(ctx, c.record, diagnose(ctx, c.record, c, c.unusable("failed", err))) // The caller gets the cause either way.
+			s.noteHealth(ctx, c, c.unusable("failed", err))
 		} else if err == nil && c.ailing.Swap(false) {
-			_ = s.report(ctx, c.record, diagnose(ctx, c.record, c, nil))
+			s.noteHealth(ctx, c, nil)
 		}
 		// A closed connection's cause may be the failure of another request.
 		if _, unsent := errors.AsType[unsent](err); !unsent || errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, context.Cause(c.ctx)) {
@@ -115,8 +115,8 @@ func (s *Servers) request(ctx context.Context, owner, name string, h handle, env
 		}
 		err = c.unusable("could not be reached", err)
 		if refused, ok := errors.AsType[*refusal](err); ok {
-			c.ailing.Store(!refused.challenge.WantsMore)                 // Another tool's success doesn't grant a missing scope.
-			_ = s.report(ctx, c.record, diagnose(ctx, c.record, c, err)) // The caller gets the cause either way.
+			c.ailing.Store(!refused.challenge.WantsMore) // Another tool's success doesn't grant a missing scope.
+			s.noteHealth(ctx, c, err)
 		} else if !c.link.alive() {
 			c.end(io.EOF)
 		}

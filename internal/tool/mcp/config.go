@@ -143,8 +143,13 @@ func (c Config) checkHeaders() error {
 }
 
 // withKeys lists each name once, and adds those that only came with a value.
-func withKeys(names []string, values map[string]string) (all []string) {
-	for _, name := range slices.Concat(names, slices.Sorted(maps.Keys(values))) {
+func withKeys[V any](names []string, values map[string]V) []string {
+	return distinct(slices.Concat(names, slices.Sorted(maps.Keys(values))))
+}
+
+// distinct keeps the first of each name, in order.
+func distinct(names []string) (all []string) {
+	for _, name := range names {
 		if !slices.Contains(all, name) {
 			all = append(all, name)
 		}

@@ -120,7 +120,7 @@ func (c *credentials) whyRefused(response *http.Response, challenge oauth.Challe
 }
 
 // diagnose turns the outcome of using a connection into a status.
-func diagnose(ctx context.Context, r record, c *connection, err error) status {
+func (c *connection) diagnose(ctx context.Context, err error) status {
 	learnt := status{Health: Healthy, Program: c.program}
 	if c.printed != nil {
 		learnt.Stderr = c.printed.String()
@@ -130,7 +130,7 @@ func diagnose(ctx context.Context, r record, c *connection, err error) status {
 	}
 	learnt.Health, learnt.Problem = NeedsAttention, err.Error()
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		if r.config.Auth == AuthOAuth || oauth.New(r.config.endpoint()).OnOffer(ctx, refused.challenge) {
+		if c.config.Auth == AuthOAuth || oauth.New(c.config.endpoint()).OnOffer(ctx, refused.challenge) {
 			learnt.SignIn = &refused.challenge
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"net/mail"
 	"net/url"
@@ -82,7 +81,7 @@ func parseForm(source string) (form, error) {
 		return nil, fmt.Errorf("a form can have up to %d fields", maxFields)
 	}
 	var fields form
-	for _, name := range withKeys(slices.Concat(schema.Required, slices.Sorted(maps.Keys(schema.Properties))), nil) {
+	for _, name := range withKeys(schema.Required, schema.Properties) {
 		f, ok := schema.Properties[name]
 		if !ok {
 			continue

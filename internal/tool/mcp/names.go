@@ -57,3 +57,14 @@ func legal(name string) string {
 		return '_'
 	}, name)
 }
+
+// Renamed returns what a tool's name, or a server's prefix, becomes when that server is
+// renamed. A shortened name can't be told from here, so it becomes the whole prefix.
+func Renamed(modelName, from, to string) (renamed string, ok bool) {
+	from, to = prefix(from), prefix(to)
+	name, ok := strings.CutPrefix(modelName, from)
+	if max(len(from), len(to))+len(name) >= maxToolName {
+		name = ""
+	}
+	return to + name, ok
+}

@@ -69,10 +69,10 @@ func (s *Servers) findProgram(ctx context.Context, name string) (program string,
 		return "", nil, err
 	}
 	if program = lookIn(login, name); program != "" {
-		return program, withKeys(slices.Concat(login, own), nil), nil
+		return program, distinct(slices.Concat(login, own)), nil
 	}
 	if program = lookIn(own, name); program != "" {
-		return program, withKeys(slices.Concat(own, login), nil), nil
+		return program, distinct(slices.Concat(own, login)), nil
 	}
 	return "", nil, fmt.Errorf("%q was not found on your PATH or your login shell's. %s, or give the program's absolute path.", name, remedyForMissing(name))
 }

@@ -128,13 +128,13 @@ func (s *Servers) start(ctx context.Context, sl *slot, r record) (*connection, e
 	c, err := s.connect(ctx, sl, r)
 	if err != nil {
 		if ctx.Err() == nil && sl.ctx.Err() == nil {
-			_ = s.report(ctx, r, diagnose(ctx, r, c, err)) // The caller gets the cause either way.
+			s.noteHealth(ctx, c, err)
 		}
 		return nil, err
 	}
 	// That it connects doesn't show that a missing scope has been granted.
 	if r.status.SignIn == nil && (r.status.Health != Healthy || r.status.Program != c.program) {
-		_ = s.report(ctx, r, diagnose(ctx, r, c, nil))
+		s.noteHealth(ctx, c, nil)
 	}
 	if r.config.remote() && c.session.InitializeResult().ProtocolVersion > lastInitializeVersion {
 		s.refreshTools(ctx, c) // Now, since the list says which arguments are repeated as headers.
@@ -145,6 +145,11 @@ func (s *Servers) start(ctx context.Context, sl *slot, r record) (*connection, e
 	s.show(sl, "")
 	s.spawn(func() { s.supervise(sl, c) })
 	return c, nil
+}
+
+// noteHealth stores how using a connection went. Failing to must not hide that outcome from the caller.
+func (s *Servers) noteHealth(ctx context.Context, c *connection, outcome error) {
+	_ = s.report(ctx, c.record, c.diagnose(ctx, outcome))
 }
 
 // refreshTools keeps the last list if there is no new one to be had.
@@ -196,7 +201,7 @@ func (s *Servers) reconnect(sl *slot, dead *connection) {
 			return
 		}
 	}
-	_ = s.report(sl.ctx, dead.record, diagnose(sl.ctx, dead.record, dead, err))
+	s.noteHealth(sl.ctx, dead, err)
 }
 
 // pause reports whether the time passed before ctx ended.

@@ -161,5 +161,5 @@ func (s *Servers) inspect(ctx context.Context, r record) ([]definition, status, 
 	if err != nil && (errors.Is(ctx.Err(), context.Canceled) || slot.ctx.Err() != nil) {
 		return nil, status{}, err
 	}
-	return tools, diagnose(ctx, r, c, err), err
+	return tools, c.diagnose(ctx, err), err
 }

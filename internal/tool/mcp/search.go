@@ -117,7 +117,7 @@ func (s *Servers) search(ctx context.Context, owner string, off []string, query 
 
 // rank returns the tools that have any of the query's words, the best first. A rare word counts for more.
 func rank(tools []definition, query string) []definition {
-	wanted := withKeys(words(query), nil)
+	wanted := distinct(words(query))
 	names, descriptions := make([][]string, len(tools)), make([][]string, len(tools))
 	scores := map[string]float64{}
 	for i, d := range tools {

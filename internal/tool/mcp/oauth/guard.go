@@ -9,9 +9,10 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"time"
+
+	"tidebreak/internal/loopback"
 )
 
 const (
@@ -34,7 +35,7 @@ type reach int
 const (
 	public reach = iota
 	private
-	loopback
+	local
 	forbidden // link-local, where clouds keep their metadata, and what is no host at all
 )
 
@@ -53,18 +54,13 @@ func reachOf(ip netip.Addr) reach {
 	case nat64.Contains(ip):
 		return reachOf(netip.AddrFrom4([4]byte(ip.AsSlice()[12:])))
 	case ip.IsLoopback():
-		return loopback
+		return local
 	case !ip.IsGlobalUnicast():
 		return forbidden
 	case ip.IsPrivate(), slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(ip) }):
 		return private
 	}
 	return public
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.Unmap().IsLoopback()
 }
 
 // A guard lets a server lead us no further into the user's networks than it is itself.
@@ -99,9 +95,9 @@ func (g *guard) check(address string) error {
 	switch {
 	case err != nil, u.Host == "":
 		return fmt.Errorf("it names %.200q, which is not a web address", address)
-	case isLoopback(u.Hostname()) && !isLoopback(g.host):
+	case loopback.Is(u.Hostname()) && !loopback.Is(g.host):
 		return fmt.Errorf("it leads to %s on this machine, which only a server on this machine may do", u.Host)
-	case u.Scheme == "https", u.Scheme == "http" && isLoopback(u.Hostname()):
+	case u.Scheme == "https", u.Scheme == "http" && loopback.Is(u.Hostname()):
 		return nil
 	}
 	return fmt.Errorf("it leads to %s without https", u.Host)
@@ -156,8 +152,8 @@ func (g *guard) dialChecked(ctx context.Context, network, address string) (net.C
 }
 
 func (g *guard) serversReach(ctx context.Context) reach {
-	if isLoopback(g.host) {
-		return loopback
+	if loopback.Is(g.host) {
+		return local
 	}
 	ips, _ := g.lookUp(ctx, "ip", g.host) // A name that doesn't resolve counts as public.
 	if len(ips) > 0 && !slices.ContainsFunc(ips, func(ip netip.Addr) bool { return reachOf(ip) != private }) {
