@@ -12,6 +12,7 @@ var layers = [][]string{
 	{"cli", "desktop"},
 	{"node"},
 	{"api"},
+	{"team/cluster"},
 	{"setting", "app", "doctor"},
 	{"frame"},
 	{"turn"},

@@ -81,7 +81,7 @@ func define[In, Out any](id, route, summary string, handle func(context.Context,
 		return defineUnlisted(id, route, summary, handle)
 	}
 	return defineUnlisted(id, route, summary, func(ctx context.Context, s session, in In) (Out, error) {
-		defer s.Journal.ListsChanged()
+		defer s.Journal.ListsChanged(s.owner)
 		return handle(ctx, s, in)
 	})
 }

@@ -104,7 +104,7 @@ func command(run journal.Command) func(context.Context, session, ChatRef) (Chat,
 
 func deleteChat(ctx context.Context, s session, in ChatRef) (None, error) {
 	c := s.chat(in.Chat)
-	changed := s.Journal.ListChanges()
+	changed := s.Journal.ListChanges(s.owner)
 	defer changed.Close()
 	if chat.ParentOf(c.ID) != "" {
 		return None{}, c.Delete(ctx) // It refuses, and nothing has been stopped.

@@ -97,7 +97,7 @@ func (c connection) subscribe(ctx context.Context, sub Subscription) {
 	if sub.Lists {
 		c.end("lists")
 		c.start(ctx, "lists", func(ctx context.Context) {
-			changed := c.Journal.ListChanges()
+			changed := c.Journal.ListChanges(c.owner)
 			defer changed.Close()
 			for send(Update{Type: ListsChanged}) == nil {
 				select {

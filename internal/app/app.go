@@ -27,7 +27,7 @@ import (
 // A Library holds every owner's apps. It is safe for concurrent use.
 type Library struct {
 	db      *db.DB
-	changed func()
+	changed func(owner string)
 	sample  string // the path of the sample folder
 	kinds   map[Kind]kind
 
@@ -36,7 +36,7 @@ type Library struct {
 }
 
 // New starts nothing. It calls changed after a chat has published.
-func New(database *db.DB, dataDir string, apis *rest.APIs, changed func()) *Library {
+func New(database *db.DB, dataDir string, apis *rest.APIs, changed func(owner string)) *Library {
 	sample := filepath.Join(dataDir, SampleFolder)
 	bundles, _ := lru.New[revisionKey, frame.Files](4) // Only a size below one is an error.
 	return &Library{db: database, changed: changed, sample: sample, bundles: bundles, kinds: map[Kind]kind{

@@ -7,27 +7,19 @@ package db
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"strings"
-	"sync"
 )
 
 // A DB is an open database with a current schema. It is safe for concurrent use.
-type DB struct {
-	pool   *sql.DB
-	reads  statements
-	engine engine
-}
+type DB struct{ engine engine }
 
 // An engine is the part that the two databases don't share.
 type engine interface {
+	Querier
 	write(ctx context.Context, synced bool, fn func(*Tx) error) error
-	watch(ctx context.Context, changed func()) error
+	announce(topics []string)
+	watch(ctx context.Context, changed func(topics []string)) error
 	close() error
-}
-
-func newDB(pool *sql.DB, e engine) *DB {
-	return &DB{pool: pool, reads: statements{prepare: pool.PrepareContext}, engine: e}
 }
 
 // Write runs fn in a transaction, and commits it unless fn fails. Other writes
@@ -41,9 +33,15 @@ func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	return d.engine.write(ctx, false, fn)
 }
 
-// Watch calls changed once it is watching, and then soon after another process
-// commits, until ctx ends.
-func (d *DB) Watch(ctx context.Context, changed func()) error {
+// Everything is the topic that stands for all others.
+const Everything = "*"
+
+// Announce tells other processes' watchers what has just been committed. A topic is a short line of text.
+func (d *DB) Announce(topics ...string) { d.engine.announce(topics) }
+
+// Watch calls changed with [Everything] once it is watching, and then soon after another
+// process announces topics, until ctx ends. SQLite says Everything for each of their commits.
+func (d *DB) Watch(ctx context.Context, changed func(topics []string)) error {
 	if err := d.engine.watch(ctx, changed); ctx.Err() == nil {
 		return err
 	}
@@ -51,47 +49,39 @@ func (d *DB) Watch(ctx context.Context, changed func()) error {
 }
 
 // Close waits for the write in progress, and closes the database.
-func (d *DB) Close() error {
-	return errors.Join(d.reads.close(), d.pool.Close(), d.engine.close())
-}
+func (d *DB) Close() error { return d.engine.close() }
 
 // A Querier is a DB or a Tx.
 type Querier interface {
-	query(ctx context.Context, query string, args []any) (*sql.Rows, error)
+	query(ctx context.Context, query string, args []any, each func(Scan) error) error
 }
 
-func (d *DB) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+func (d *DB) query(ctx context.Context, query string, args []any, each func(Scan) error) error {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	// Our reads are short, and watching a context costs two goroutines each.
-	ctx = context.WithoutCancel(ctx)
-	stmt, err := d.reads.get(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.QueryContext(ctx, args...)
+	return d.engine.query(ctx, query, args, each)
 }
 
 // A Scan copies the columns of the current row, as [sql.Rows.Scan] does.
 type Scan = func(dest ...any) error
 
-// All returns what read makes of each row. The slice is never nil.
+// All returns what read makes of each row.
 func All[T any](ctx context.Context, q Querier, read func(Scan) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := q.query(ctx, query, args)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	all := []T{}
-	for rows.Next() {
-		value, err := read(rows.Scan)
-		if err != nil {
+	for _, inTransaction := q.(*Tx); ; {
+		all := []T{} // Never nil, so never null on the wire.
+		err := q.query(ctx, query, args, func(scan Scan) error {
+			value, err := read(scan)
+			all = append(all, value)
+			return err
+		})
+		if err == nil {
+			return all, nil
+		}
+		if inTransaction || !outwait(ctx, err) {
 			return nil, err
 		}
-		all = append(all, value)
 	}
-	return all, rows.Err()
 }
 
 // One returns what read makes of the only row, or [sql.ErrNoRows].
@@ -121,8 +111,9 @@ func Text(s string) string {
 // A Tx is a write transaction.
 type Tx struct {
 	conn interface {
-		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		Querier
+		exec(ctx context.Context, query string, args []any) (int64, error)
+		queue(ctx context.Context, query string, args []any) error
 	}
 	// ForUpdate ends a SELECT whose rows must not change before the commit.
 	ForUpdate string
@@ -130,16 +121,17 @@ type Tx struct {
 
 // Exec runs a statement and returns how many rows it changed.
 func (tx *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error) {
-	// Interrupting one statement would roll back all who share its commit.
-	result, err := tx.conn.ExecContext(context.WithoutCancel(ctx), query, args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+	return tx.conn.exec(ctx, query, args)
 }
 
-func (tx *Tx) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
-	return tx.conn.QueryContext(context.WithoutCancel(ctx), query, args...)
+// Queue is Exec without a round trip of its own: on PostgreSQL the statement
+// goes with the next one or with the commit, which then reports its failure.
+func (tx *Tx) Queue(ctx context.Context, query string, args ...any) error {
+	return tx.conn.queue(ctx, query, args)
+}
+
+func (tx *Tx) query(ctx context.Context, query string, args []any, each func(Scan) error) error {
+	return tx.conn.query(ctx, query, args, each)
 }
 
 // Exec is a Write of one statement. It returns how many rows changed.
@@ -149,55 +141,6 @@ func (d *DB) Exec(ctx context.Context, query string, args ...any) (changed int64
 		return err
 	})
 	return changed, err
-}
-
-// statements prepares each query once. Queries are constants, so it stays small.
-type statements struct {
-	prepare func(context.Context, string) (*sql.Stmt, error)
-	mu      sync.Mutex
-	byQuery map[string]*sql.Stmt
-}
-
-func (s *statements) get(ctx context.Context, query string) (*sql.Stmt, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if stmt, ok := s.byQuery[query]; ok {
-		return stmt, nil
-	}
-	stmt, err := s.prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	if s.byQuery == nil {
-		s.byQuery = map[string]*sql.Stmt{}
-	}
-	s.byQuery[query] = stmt
-	return stmt, nil
-}
-
-func (s *statements) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	stmt, err := s.get(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.ExecContext(ctx, args...)
-}
-
-func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	stmt, err := s.get(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.QueryContext(ctx, args...)
-}
-
-func (s *statements) close() (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, stmt := range s.byQuery {
-		err = errors.Join(err, stmt.Close())
-	}
-	return err
 }
 
 // OrNull makes nil bytes NULL in both databases.

@@ -3,10 +3,13 @@ package db
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"errors"
+	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -14,28 +17,53 @@ import (
 	"tidebreak/internal/problem"
 )
 
+const (
+	usualConnections = 16
+	connectTimeout   = 5 * time.Second
+	// roundTripTimeout turns a database that has gone silent into one that is away.
+	roundTripTimeout = 20 * time.Second
+)
+
 type postgres struct {
-	pool   *sql.DB
-	config *pgx.ConnConfig
-	id     string // tells our own notifications from other processes'
+	pool *pgxpool.Pool
+	news *news
 }
 
-// OpenPostgres opens the database at a connection URL.
+// OpenPostgres opens the database at a connection URL. Any number of processes may do so at once.
 func OpenPostgres(ctx context.Context, url string) (*DB, error) {
-	config, err := pgx.ParseConfig(url)
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // The error may quote the password.
+		return nil, problem.Invalid.Errorf("The database URL can't be read. It looks like postgres://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full, with the password percent-encoded.")
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = usualConnections
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	settings := config.ConnConfig.RuntimeParams
+	// The name is this process's identity, by which others end its connections once it has gone silent.
+	settings["application_name"] = "tidebreak-" + strings.ToLower(rand.Text()[:12])
+	settings["idle_in_transaction_session_timeout"] = "15s"
+	if err := preparePostgres(ctx, config.ConnConfig); err != nil {
+		return nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
-		return nil, problem.Invalid.Errorf("The database URL is wrong: %w", err)
+		return nil, err
 	}
-	pool := stdlib.OpenDB(*config)
-	pool.SetMaxOpenConns(16)
-	pool.SetMaxIdleConns(16)
-	if err := preparePostgres(ctx, pool); err != nil {
-		return nil, errors.Join(err, pool.Close())
-	}
-	return newDB(pool, &postgres{pool: pool, config: config, id: rand.Text()}), nil
+	return &DB{engine: &postgres{pool, newNews(pool)}}, nil
 }
 
-func preparePostgres(ctx context.Context, pool *sql.DB) error {
+func preparePostgres(ctx context.Context, config *pgx.ConnConfig) error {
+	pool := stdlib.OpenDB(*config)
+	defer pool.Close() //nolint:errcheck // All that it wrote is committed.
+	var encoding string
+	if err := pool.QueryRowContext(ctx, `SHOW server_encoding`).Scan(&encoding); err != nil {
+		return problem.Unavailable.Errorf("PostgreSQL can't be reached: %w. Check TIDEBREAK_DATABASE_URL, and that the server is running.", err)
+	} else if encoding != "UTF8" {
+		return problem.Invalid.Errorf("The database has the encoding %s. Make one with `CREATE DATABASE tidebreak ENCODING 'UTF8' TEMPLATE template0`.", encoding)
+	}
 	if current, err := isCurrent(ctx, pool); current || err != nil {
 		return err
 	}
@@ -46,49 +74,155 @@ func preparePostgres(ctx context.Context, pool *sql.DB) error {
 	return migrate(ctx, goose.DialectPostgres, pool, goose.WithSessionLocker(locker))
 }
 
+// Postgres returns the pool of a PostgreSQL database, and nil for SQLite.
+func (d *DB) Postgres() *pgxpool.Pool {
+	if p, ok := d.engine.(*postgres); ok {
+		return p.pool
+	}
+	return nil
+}
+
+// Postgres returns the transaction as libraries take it. It is still Write that commits.
+func (tx *Tx) Postgres(ctx context.Context) (pgx.Tx, error) {
+	p := tx.conn.(*pipeline)
+	if err := p.send(ctx); err != nil {
+		return nil, err
+	}
+	adopted, err := p.conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: ";"}) // It has begun.
+	return adopted, p.explain(err)
+}
+
+func (p *postgres) acquire(ctx context.Context) (*pipeline, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), roundTripTimeout)
+	defer cancel()
+	conn, err := p.pool.Acquire(ctx)
+	if err != nil {
+		return nil, ErrAway
+	}
+	return &pipeline{conn: conn}, nil
+}
+
+func (p *postgres) query(ctx context.Context, query string, args []any, each func(Scan) error) error {
+	line, err := p.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer line.conn.Release()
+	return line.query(ctx, query, args, each)
+}
+
 func (p *postgres) write(ctx context.Context, synced bool, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx) // A commit that is cut short has no known outcome.
-	tx, err := p.pool.BeginTx(ctx, nil)
+	line, err := p.acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // It fails after a commit, or with the connection.
-	if err := fn(&Tx{conn: tx, ForUpdate: " FOR UPDATE"}); err != nil {
-		return err
+	defer line.release(ctx)
+	if line.batch.Queue(`BEGIN`); !synced {
+		line.batch.Queue(`SET LOCAL synchronous_commit = off`)
 	}
-	if !synced {
-		if _, err := tx.ExecContext(ctx, `SET LOCAL synchronous_commit = off`); err != nil {
-			return err
+	if err := fn(&Tx{conn: line, ForUpdate: " FOR UPDATE"}); err != nil {
+		if line.conn.Conn().IsClosed() {
+			return ErrAway
 		}
-	}
-	if _, err := tx.ExecContext(ctx, `SELECT pg_notify('tidebreak', $1)`, p.id); err != nil {
 		return err
 	}
-	return tx.Commit()
+	if _, err := line.exec(ctx, `COMMIT`, nil); err != nil {
+		return err
+	}
+	if line.last.String() != "COMMIT" {
+		return pgx.ErrTxCommitRollback
+	}
+	return nil
 }
 
-func (p *postgres) watch(ctx context.Context, changed func()) (err error) {
-	conn, err := pgx.ConnectConfig(ctx, p.config)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, conn.Close(context.WithoutCancel(ctx))) }()
-	if _, err := conn.Exec(ctx, `LISTEN tidebreak`); err != nil {
-		return err
-	}
-	changed()
-	for {
-		note, err := conn.WaitForNotification(ctx)
-		if err != nil {
-			return err
-		}
-		if note.Payload != p.id {
-			changed()
-		}
-	}
+func (p *postgres) announce(topics []string) { p.news.add(topics) }
+
+func (p *postgres) watch(ctx context.Context, changed func([]string)) error {
+	p.news.listen(ctx, changed)
+	return nil
 }
 
-func (*postgres) close() error { return nil }
+func (p *postgres) close() error {
+	p.news.close()
+	p.pool.Close()
+	return nil
+}
+
+// A pipeline holds statements back until a result is needed, so that they share one round trip.
+type pipeline struct {
+	conn  *pgxpool.Conn
+	batch pgx.Batch
+	last  pgconn.CommandTag
+}
+
+func (p *pipeline) queue(_ context.Context, query string, args []any) error {
+	p.batch.Queue(query, args...)
+	return nil
+}
+
+func (p *pipeline) exec(ctx context.Context, query string, args []any) (int64, error) {
+	p.batch.Queue(query, args...).Exec(func(tag pgconn.CommandTag) error {
+		p.last = tag
+		return nil
+	})
+	err := p.send(ctx)
+	return p.last.RowsAffected(), err
+}
+
+func (p *pipeline) query(ctx context.Context, query string, args []any, each func(Scan) error) error {
+	p.batch.Queue(query, args...).Query(func(rows pgx.Rows) error {
+		for rows.Next() {
+			if err := each(rows.Scan); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
+	})
+	return p.send(ctx)
+}
+
+func (p *pipeline) send(ctx context.Context) error {
+	batch := p.batch
+	if p.batch = (pgx.Batch{}); batch.Len() == 0 {
+		return nil
+	}
+	// Not the caller's context: a commit that is cut short has no known outcome.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), roundTripTimeout)
+	defer cancel()
+	return p.explain(p.conn.SendBatch(ctx, &batch).Close())
+}
+
+// release rolls back whatever is still open.
+func (p *pipeline) release(ctx context.Context) {
+	if conn := p.conn.Conn(); !conn.IsClosed() && conn.PgConn().TxStatus() != 'I' {
+		p.batch = pgx.Batch{}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), roundTripTimeout)
+		defer cancel()
+		_, _ = conn.Exec(ctx, `ROLLBACK`) // If that fails, the pool closes the connection.
+	}
+	p.conn.Release()
+}
+
+func (p *pipeline) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	var code string
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		code = e.Code
+	}
+	const diskFull, readOnly, deadlock, shutdown = "53100", "25006", "40P01", "57P"
+	switch {
+	case code == diskFull:
+		return problem.DiskFull.Errorf("PostgreSQL's disk is full. Free some space and try again: all that was accepted before is safe.")
+	case code == readOnly: // It has become a standby, and a new connection may find the primary.
+		_ = p.conn.Conn().PgConn().Conn().Close()
+		return ErrAway
+	case p.conn.Conn().IsClosed(), code == deadlock, strings.HasPrefix(code, shutdown):
+		return ErrAway
+	}
+	return err
+}

@@ -51,7 +51,23 @@ func OpenSQLite(ctx context.Context, path string) (_ *DB, err error) {
 	}
 	reads.SetMaxOpenConns(4)
 	reads.SetMaxIdleConns(4)
-	return newDB(reads, w), nil
+	return &DB{&sqliteFile{w, reads, statements{prepare: reads.PrepareContext}}}, nil
+}
+
+type sqliteFile struct {
+	*writer
+	readers *sql.DB
+	reads   statements
+}
+
+func (f *sqliteFile) query(ctx context.Context, query string, args []any, each func(Scan) error) error {
+	return f.reads.query(ctx, query, args, each)
+}
+
+func (*sqliteFile) announce([]string) {} // Watchers see each commit by themselves.
+
+func (f *sqliteFile) close() error {
+	return errors.Join(f.reads.close(), f.readers.Close(), f.writer.close())
 }
 
 func dataSource(path, options string) string {
@@ -101,8 +117,11 @@ func explain(path string, err error) error {
 	return err
 }
 
-// CheckIntegrity reads all of a SQLite database, and says if it is damaged.
+// CheckIntegrity reads all of a SQLite database, and says if it is damaged. PostgreSQL only has to answer.
 func (d *DB) CheckIntegrity(ctx context.Context) error {
+	if d.Postgres() != nil {
+		return d.Ping(ctx)
+	}
 	verdict, err := One(ctx, d, Column[string], `PRAGMA integrity_check(1)`)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&0xff == sqlite3.SQLITE_CORRUPT {
 		verdict, err = failure.Error(), nil

@@ -138,12 +138,11 @@ func (w *writer) setSynced(ctx context.Context, synced bool) error {
 }
 
 func (w *writer) exec(ctx context.Context, statement string) error {
-	_, err := w.stmts.ExecContext(ctx, statement)
-	return err
+	return w.stmts.queue(ctx, statement, nil)
 }
 
 // watch relies on data_version, which a connection's own commits leave alone.
-func (w *writer) watch(ctx context.Context, changed func()) error {
+func (w *writer) watch(ctx context.Context, changed func([]string)) error {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for last := int64(-1); ; {
@@ -155,7 +154,7 @@ func (w *writer) watch(ctx context.Context, changed func()) error {
 		}
 		if version != last {
 			last = version
-			changed()
+			changed([]string{Everything})
 		}
 		select {
 		case <-ctx.Done():

@@ -35,7 +35,7 @@ func (n *Node) logFailure(ctx context.Context, id string, after int64) {
 
 // logFailures looks at each chat that falls idle, until ctx ends.
 func (n *Node) logFailures(ctx context.Context, began time.Time) {
-	changed := n.server.Journal.ListChanges()
+	changed := n.server.Journal.ListChanges(owner)
 	defer changed.Close()
 	for seen := map[string]time.Time{}; ctx.Err() == nil; {
 		if latest, err := n.server.Journal.Chats(ctx, owner, journal.Query{Limit: 50}); err == nil {

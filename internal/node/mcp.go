@@ -4,12 +4,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/tool/files"
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/tool/mcpserve"
+	"tidebreak/internal/turn/journal"
 )
 
 // A Program is a local MCP server as it would run.
@@ -42,14 +44,15 @@ func ServeFiles(ctx context.Context, dataDir, folder string) error {
 
 // pruneServers ends an MCP server as soon as a command in another process disables or removes it.
 func (n *Node) pruneServers(ctx context.Context) {
-	changed := n.server.Journal.ListChanges()
+	changed := n.server.Journal.ListChanges(journal.Everyone)
 	defer changed.Close()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-changed.C:
-			_ = n.server.MCP.Prune(ctx, owner) // The next turn prunes too, and reports a failure.
+			_ = n.server.MCP.Prune(ctx)        // The next turn prunes too, and reports a failure.
+			time.Sleep(100 * time.Millisecond) // On a busy server, some list is always changing.
 		}
 	}
 }

@@ -18,7 +18,6 @@ import (
 
 	"tidebreak/internal/api"
 	"tidebreak/internal/app"
-	"tidebreak/internal/db"
 	"tidebreak/internal/egress"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/model/provider"
@@ -26,6 +25,7 @@ import (
 	"tidebreak/internal/project"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
+	"tidebreak/internal/team/cluster"
 	"tidebreak/internal/tool/files"
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/tool/rest"
@@ -36,25 +36,23 @@ import (
 	"tidebreak/internal/turn/journal"
 )
 
-// owner owns every row on a person's own machine.
+// owner owns every row on a person's own machine. On a team's server it is the operator, who has the data folder.
 const owner = "local"
 
 // A Node is Tidebreak on one data folder. Any number may share the folder.
 type Node struct {
-	server *api.Server
-	runner *turn.Runner
+	server  *api.Server
+	runner  *turn.Runner
+	cluster *cluster.Cluster // nil unless the database is PostgreSQL
 }
 
 // Open opens the data folder, making it if need be.
 func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) {
-	if os.Getenv("TIDEBREAK_DATABASE_URL") != "" {
-		return nil, problem.Invalid.Errorf("TIDEBREAK_DATABASE_URL is set, but this version keeps its data only in the data folder. Unset it.")
-	}
 	dataDir, err := makeDataDir(dataDir)
 	if err != nil {
 		return nil, err
 	}
-	database, err := db.OpenSQLite(ctx, filepath.Join(dataDir, "tidebreak.db"))
+	database, err := openDatabase(ctx, dataDir)
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +69,15 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	if home, err := os.UserHomeDir(); err == nil {
 		server.Guides.Skills = filepath.Join(home, ".agents", "skills")
 	}
-	return &Node{server, &turn.Runner{
+	n := &Node{server: server, runner: &turn.Runner{
 		Journal: chats, Model: providers.Model, Terms: termsOf(server), Tools: toolsOf(server, isOurs), Guidance: server.Guidance,
 		Ferry: files.Ferry(dataDir), Sources: server.Sources,
 		Cite: sources.Shelf(dataDir).Cite, Log: log, RetryDelay: 500 * time.Millisecond,
-	}}, nil
+	}}
+	if err := n.joinable(ctx); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
 }
 
 func makeDataDir(dir string) (string, error) {
@@ -91,6 +93,9 @@ func makeDataDir(dir string) (string, error) {
 
 // Close ends the node's child processes and closes the database.
 func (n *Node) Close() error {
+	if n.cluster != nil {
+		defer n.cluster.Close()
+	}
 	return errors.Join(n.server.MCP.Close(), n.server.REST.Close(), n.server.DB.Close())
 }
 
@@ -106,6 +111,11 @@ func (n *Node) Attend(ctx context.Context, id string, first, during func(context
 		return err
 	}
 	defer n.logFailure(ctx, id, before)
+	leave, err := n.join(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	work, err := n.runner.Attend(ctx, attended)
 	if err != nil {
 		return err

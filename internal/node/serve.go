@@ -1,77 +1,47 @@
 package node
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"tidebreak/internal/loopback"
 	"tidebreak/internal/problem"
 	"tidebreak/web"
 )
 
-const usualAddress = "127.0.0.1:7460"
-
-// A Listening is what listen.json holds.
-type Listening struct {
-	URL   string `json:"url"`
-	Token string `json:"token"`
-}
-
-// ErrServing says that the data folder has a server already.
-var ErrServing = errors.New("Tidebreak is already serving this data folder")
-
-// Listening returns the address and token of the data folder's server.
-func (n *Node) Listening() (Listening, error) { return readListening(n.server.DataDir) }
-
-func readListening(dataDir string) (listening Listening, err error) {
-	encoded, err := os.ReadFile(filepath.Join(dataDir, "listen.json"))
-	if err == nil {
-		err = json.Unmarshal(encoded, &listening)
-	}
-	return listening, err
-}
-
-// ListensAt reports whether an address is that of the data folder's server.
-func (n *Node) ListensAt(address *url.URL) bool { return listensAt(n.server.DataDir, address) }
-
-func listensAt(dataDir string, address *url.URL) bool {
-	listening, err := readListening(dataDir)
-	return err == nil && loopback.Is(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port())
-}
+// drainTime is how long a node that leaves a cluster waits for the steps at hand. Most supervisors kill after 30 s.
+const drainTime = 25 * time.Second
 
 // Serve answers the API and the web app, and runs every chat that no command is running, until
 // ctx ends. Without an address it takes the usual port, or else a free one.
 func (n *Node) Serve(ctx context.Context, address string, ready func(Listening)) (err error) {
 	dir := n.server.DataDir
-	sole := flock.New(filepath.Join(dir, "server.lock"))
-	if locked, err := sole.TryLock(); err != nil {
-		return err
-	} else if !locked {
-		return problem.Conflict.Errorf("%w. Run `tidebreak` to open it.", ErrServing)
+	if n.cluster == nil {
+		sole := flock.New(filepath.Join(dir, "server.lock"))
+		if locked, err := sole.TryLock(); err != nil {
+			return err
+		} else if !locked {
+			return problem.Conflict.Errorf("%w. Run `tidebreak` to open it.", ErrServing)
+		}
+		defer func() { err = errors.Join(err, sole.Close()) }()
 	}
-	defer func() { err = errors.Join(err, sole.Close()) }()
 
 	listener, err := listen(ctx, address, filepath.Join(dir, "address"))
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	token, err := keptToken(filepath.Join(dir, "token"))
+	token, err := keptRandom(filepath.Join(dir, "token")) // Clients outlive a restart.
 	if err != nil {
 		return err
 	}
@@ -83,14 +53,30 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	if err := writePrivate(filepath.Join(dir, "listen.json"), append(encoded, '\n')); err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(filepath.Join(dir, "listen.json")) }() // A crash leaves it too.
+	defer func() {
+		if now, _ := readListening(dir); now == listening { // Or else it is a later node's.
+			_ = os.Remove(filepath.Join(dir, "listen.json")) // A crash leaves it too.
+		}
+	}()
 
 	n.server.Log.Info("Tidebreak is serving.", "url", listening.URL, "version", Version(), "system", runtime.GOOS+"/"+runtime.GOARCH)
 	defer n.server.Log.Info("Tidebreak has stopped.")
+	return n.run(ctx, listener, n.server.Handler(token, owner, web.Handler()), func() { ready(listening) })
+}
+
+// run serves until asked ends. A node of a cluster then drains first, and answers requests meanwhile.
+func (n *Node) run(asked context.Context, listener net.Listener, handler http.Handler, ready func()) error {
 	began := time.Now()
+	ctx, stop := context.WithCancel(context.WithoutCancel(asked))
+	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
+	leave, err := n.join(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	server := &http.Server{
-		Handler:           n.server.Handler(token, owner, web.Handler()),
+		Handler:           n.observed(asked, handler),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(n.server.Log.Handler(), slog.LevelWarn),
@@ -98,68 +84,27 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })
 	group.Go(func() error { n.pruneServers(ctx); return nil })
 	group.Go(func() error { n.logFailures(ctx, began); return nil })
-	group.Go(func() error { n.runner.Serve(ctx); return nil })
+	group.Go(func() error {
+		defer stop()
+		if n.cluster == nil {
+			defer context.AfterFunc(asked, stop)()
+			n.runner.Serve(ctx)
+			return nil
+		}
+		defer context.AfterFunc(asked, func() { time.AfterFunc(drainTime, stop) })()
+		return n.cluster.Serve(asked.Done())
+	})
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
 	})
-	ready(listening)
+	ready()
 
 	<-ctx.Done()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	_ = server.Shutdown(grace) // Whoever is still connected after it is cut off.
 	return errors.Join(server.Close(), group.Wait())
-}
-
-// listen keeps to the address that it chose last time, since a browser's sign-in belongs to one port.
-func listen(ctx context.Context, address, memory string) (net.Listener, error) {
-	if address != "" {
-		return listenAt(ctx, address)
-	}
-	last, _ := os.ReadFile(memory) // There is none at first.
-	listener, err := listenAt(ctx, cmp.Or(string(last), usualAddress))
-	if err != nil {
-		listener, err = listenAt(ctx, "127.0.0.1:0")
-	}
-	if err == nil && len(last) == 0 {
-		_ = writePrivate(memory, []byte(listener.Addr().String())) // At worst, the user signs in again.
-	}
-	return listener, err
-}
-
-func listenAt(ctx context.Context, address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, problem.Invalid.Errorf("%q is not an address to listen on. It looks like %s.", address, usualAddress)
-	}
-	if host = cmp.Or(host, "127.0.0.1"); !loopback.Is(host) {
-		return nil, problem.Invalid.Errorf("Tidebreak listens only on this machine, and %s is not a loopback address. Use 127.0.0.1, and an SSH tunnel to reach it from elsewhere.", host)
-	}
-	var config net.ListenConfig
-	listener, err := config.Listen(ctx, "tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return nil, problem.Unavailable.Errorf("Tidebreak can't listen there (%w). Choose another port with --listen, or 127.0.0.1:0 for any free one.", err)
-	}
-	return listener, nil
-}
-
-// keptToken returns the same token at every start, so that clients outlive a restart.
-func keptToken(path string) (string, error) {
-	const length = 26 // of rand.Text
-	if token, err := os.ReadFile(path); err == nil && len(token) >= length {
-		return string(token), nil
-	}
-	token := rand.Text()
-	return token, writePrivate(path, []byte(token))
-}
-
-// writePrivate replaces a file at once, with one that only its owner can read.
-func writePrivate(path string, data []byte) error {
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
 }

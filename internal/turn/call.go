@@ -128,7 +128,7 @@ func (w *worker) run(ctx context.Context, box *toolbox, env tool.Env, call chat.
 	if !stillAsShown(call, prepared) {
 		return result, errors.New("Not run: what this call would act on (a file, a link or a server's configuration) changed after you made it. Look again, then make a new call.")
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || w.overtaken(ctx) {
 		return result, tool.ErrNotBegun
 	}
 	defer w.contain(&err)

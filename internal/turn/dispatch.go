@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"tidebreak/internal/db"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/turn/journal"
 )
@@ -26,7 +27,7 @@ const (
 func (r *Runner) Serve(ctx context.Context) { r.serve(ctx, r.Journal.Runnable, math.MaxInt64) }
 
 func (r *Runner) serve(ctx context.Context, runnable func(context.Context) ([]journal.Chat, error), patience time.Duration) {
-	changed := r.Journal.ListChanges()
+	changed := r.Journal.ListChanges(journal.Everyone)
 	defer changed.Close()
 	var workers sync.WaitGroup
 	defer workers.Wait()
@@ -45,11 +46,7 @@ func (r *Runner) serve(ctx context.Context, runnable func(context.Context) ([]jo
 			}
 			ours.Store(c.ID, true)
 			workers.Go(func() {
-				w := &worker{Runner: r, claim: claim, patience: patience, aside: within(ctx, &workers)}
-				if err := errors.Join(w.work(ctx), claim.Release()); err != nil && problem.KindOf(err) != problem.NotFound {
-					r.Log.Error("A turn could not go on, and will be tried again.", "chat", c.ID, "error", err)
-					sleep(ctx, restAfterError)
-				}
+				(&worker{Runner: r, claim: claim, patience: patience, aside: within(ctx, &workers)}).stint(ctx)
 				// Looking again after letting go means that no wake-up is lost.
 				ours.Delete(c.ID)
 				changed.Raise()
@@ -65,6 +62,29 @@ func (r *Runner) serve(ctx context.Context, runnable func(context.Context) ([]jo
 		case <-changed.C:
 		case <-again:
 		}
+	}
+}
+
+// Work runs a chat that was handed to this node, and gives it up once it waits. When draining
+// is closed, the task at hand is finished and recorded, and the next is left to another node.
+func (r *Runner) Work(ctx context.Context, claim *journal.Claim, draining <-chan struct{}) {
+	ctx = db.Patient(ctx)
+	var chores sync.WaitGroup
+	defer chores.Wait()
+	(&worker{Runner: r, claim: claim, patience: math.MaxInt64, draining: draining, aside: within(ctx, &chores)}).stint(ctx)
+}
+
+// stint works, and then lets go.
+func (w *worker) stint(ctx context.Context) {
+	switch err := w.work(ctx); {
+	case errors.Is(err, journal.ErrLost):
+		w.Log.Warn("Another node took a turn over while this one was silent.", "chat", w.claim.ID)
+	case err != nil && problem.KindOf(err) != problem.NotFound:
+		w.Log.Error("A turn could not go on, and will be tried again.", "chat", w.claim.ID, "error", err)
+		sleep(ctx, restAfterError)
+	}
+	if err := w.claim.Release(); err != nil {
+		w.Log.Error("A chat could not be given up.", "chat", w.claim.ID, "error", err)
 	}
 }
 

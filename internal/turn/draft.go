@@ -67,9 +67,13 @@ func (d *draft) flush() {
 		record = d.claim.Redraft
 	}
 	// A piece that can't be written goes with the next one, or with the reply itself.
-	if !closed && record(context.Background(), d.next) == nil {
+	switch {
+	case closed:
+	case record(context.Background(), d.next) == nil:
 		d.next.Number++
 		d.recorded.text, d.recorded.reasoning = len(text), len(reasoning)
+	default:
+		d.add(model.Delta{})
 	}
 }
 

@@ -148,7 +148,8 @@ func (e *encodings) take(id string) *model.Encoded {
 	if e.recent == nil {
 		e.recent, _ = simplelru.NewLRU[string, *model.Encoded](16, nil) // It fails only for a size below 1.
 	}
-	if encoded, ok := e.recent.Get(id); ok {
+	if encoded, ok := e.recent.Peek(id); ok {
+		e.recent.Remove(id) // A worker that has lost its lease may overlap with the next.
 		return encoded
 	}
 	return new(model.Encoded)

@@ -7,11 +7,13 @@ package turn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"time"
 
+	"tidebreak/internal/db"
 	"tidebreak/internal/model"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/source"
@@ -44,42 +46,54 @@ type Runner struct {
 type worker struct {
 	*Runner
 	claim *journal.Claim
-	// patience is how long it holds facts that a full disk won't take.
+	// patience is how long it holds facts that the database won't take, being full or away.
 	patience time.Duration
+	// draining, if it is closed, ends the stint after the task at hand.
+	draining <-chan struct{}
 	// aside starts a chore that may outlast the stint. Whoever made the worker waits for it.
 	aside func(chore func(context.Context))
 
-	encoded *model.Encoded
-	model   model.Model // the turn's, once it was needed
-	toolbox *toolbox    // likewise
-	scope   tool.Scope  // of the toolbox
+	recorded time.Time // when its last append began
+	encoded  *model.Encoded
+	model    model.Model // the turn's, once it was needed
+	toolbox  *toolbox    // likewise
+	scope    tool.Scope  // of the toolbox
 }
 
 // A task does one thing in the world and returns its facts.
 type task func(context.Context) journal.Command
 
-// work is the loop. It returns when the chat waits or ctx ends.
+// work is the loop. It returns when the chat waits or the process leaves.
 func (w *worker) work(ctx context.Context) error {
-	if ctx.Err() != nil {
+	if w.leaving(ctx) {
 		return nil
 	}
 	w.encoded = w.encodings.take(w.claim.ID)
 	defer w.encodings.keep(w.claim.ID, w.encoded)
 
 	facts := func(s *chat.State) ([]chat.Event, error) { return s.Resume(), nil }
-	for ctx.Err() == nil {
-		next, err := w.record(ctx, facts)
+	for !w.leaving(ctx) {
+		next, err := w.plan(ctx, facts)
 		if next == nil || err != nil {
 			return err
 		}
 		facts = w.perform(ctx, next)
 	}
-	return w.claim.Update(context.WithoutCancel(ctx), facts)
+	return w.record(ctx, facts, nil)
 }
 
-// record commits facts with the intent of the next task, which it returns.
-func (w *worker) record(ctx context.Context, facts journal.Command) (next task, err error) {
-	plan := func(needed chat.Task, s *chat.State) {
+func (w *worker) leaving(ctx context.Context) bool {
+	select {
+	case <-w.draining:
+		return true
+	default:
+		return ctx.Err() != nil
+	}
+}
+
+// plan commits facts with the intent of the next task, which it returns.
+func (w *worker) plan(ctx context.Context, facts journal.Command) (next task, err error) {
+	err = w.record(ctx, facts, func(needed chat.Task, s *chat.State) {
 		if needed != chat.Wait {
 			w.scope = s.ScopeThisTurn()
 		}
@@ -95,19 +109,32 @@ func (w *worker) record(ctx context.Context, facts journal.Command) (next task, 
 		default:
 			next = nil
 		}
-	}
-	for began, warned := time.Now(), false; ; warned = true {
-		err := w.claim.Advance(context.WithoutCancel(ctx), facts, plan)
-		if problem.KindOf(err) != problem.DiskFull || time.Since(began) >= w.patience {
-			return next, err
+	})
+	return next, err
+}
+
+// record holds facts for as long as the database can't take them.
+func (w *worker) record(ctx context.Context, facts journal.Command, then func(chat.Task, *chat.State)) error {
+	for began, warned := time.Now(), false; ; {
+		w.recorded = time.Now()
+		err := w.claim.Advance(context.WithoutCancel(ctx), facts, then)
+		full := problem.KindOf(err) == problem.DiskFull
+		if !full && !errors.Is(err, db.ErrAway) || time.Since(began) >= w.patience {
+			return err
 		}
-		if !warned {
+		if full && !warned {
 			w.Log.Warn("The disk is full. The turn goes on as soon as there is space.", "chat", w.claim.ID)
+			warned = true
 		}
 		if !sleep(ctx, 250*time.Millisecond) {
-			return nil, err
+			return err
 		}
 	}
+}
+
+// overtaken reports whether the chat has passed to another node while this one was paused.
+func (w *worker) overtaken(ctx context.Context) bool {
+	return time.Since(w.recorded) > time.Second && w.claim.Lost(ctx)
 }
 
 // errStopped ends a task's context when the user stops the turn.
@@ -125,6 +152,9 @@ func (w *worker) perform(ctx context.Context, t task) journal.Command {
 			case <-ctx.Done():
 				return
 			case <-w.claim.Disturbed.C:
+			}
+			if w.claim.Lost(ctx) {
+				cancel(journal.ErrLost)
 			}
 			// A journal that can't be read fails the next record too, which reports it.
 			_ = w.claim.View(ctx, func(s *chat.State) {

@@ -145,7 +145,7 @@ func (p *process) playJob(ctx context.Context, req model.Request) (string, error
 	name := task[strings.LastIndexByte(task, '\n')+1:]
 	p.hanging.Store(name, true)
 	defer p.hanging.Delete(name)
-	p.journal.ListsChanged()
+	p.journal.ListsChanged(journal.Everyone)
 	<-ctx.Done()
 	return "", ctx.Err()
 }
@@ -271,7 +271,7 @@ func (w *world) jobsRest(s *chat.State) bool {
 
 // settle waits until nothing more happens without the script, or the process dies.
 func (w *world) settle() (alive bool) {
-	changed := w.journal.ListChanges()
+	changed := w.journal.ListChanges(journal.Everyone)
 	defer changed.Close()
 	for {
 		s := w.state()

@@ -23,12 +23,27 @@ CREATE TABLE chats (
     runnable BOOLEAN NOT NULL, -- it has a worker, or needs one
     archived BOOLEAN NOT NULL,
     created  BIGINT  NOT NULL,
-    updated  BIGINT  NOT NULL
+    updated  BIGINT  NOT NULL,
+    worker   TEXT    NOT NULL DEFAULT '', -- on PostgreSQL, the node that has claimed it
+    epoch    BIGINT  NOT NULL DEFAULT 0   -- of that claim, which each of its appends checks
 );
 CREATE INDEX chats_by_owner ON chats (owner, parent, archived, updated, id);
 CREATE INDEX chats_by_parent ON chats (parent);
-CREATE INDEX chats_runnable ON chats (updated) WHERE runnable;
+CREATE INDEX chats_runnable ON chats (owner, worker, updated) WHERE runnable;
+CREATE INDEX chats_claimed ON chats (worker) WHERE worker <> '';
 CREATE INDEX chats_by_project ON chats (project);
+
+-- The processes that work on a PostgreSQL database. All of one's claims last as long as its row.
+CREATE TABLE nodes (
+    id      TEXT   PRIMARY KEY,
+    expires BIGINT NOT NULL
+);
+
+-- One row, on PostgreSQL: the mark in the data folder that the nodes share.
+CREATE TABLE volume (
+    id   BIGINT PRIMARY KEY CHECK (id = 1),
+    mark TEXT   NOT NULL
+);
 
 CREATE TABLE projects (
     id           TEXT   PRIMARY KEY,

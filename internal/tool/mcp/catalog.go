@@ -89,7 +89,7 @@ func (s *Servers) updateTools(ctx context.Context, r record, tools []definition)
 	}) {
 		return err
 	}
-	defer s.options.Changed()
+	defer s.options.Changed(r.owner)
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		r.name, err = db.One(ctx, tx, db.Column[string], `SELECT name FROM mcp_servers WHERE id = $1 AND revision = $2 `+tx.ForUpdate, r.id, r.revision)
 		if err != nil {

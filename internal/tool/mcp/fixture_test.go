@@ -34,7 +34,7 @@ func newFixture(t testing.TB) fixture {
 
 func (f fixture) open(database *db.DB) fixture {
 	f.changes = make(chan struct{}, 1)
-	f.servers = New(database, Options{Version: "1.0", DataDir: f.dir, Secrets: secret.New(database, f.dir), Changed: func() {
+	f.servers = New(database, Options{Version: "1.0", DataDir: f.dir, Secrets: secret.New(database, f.dir), Changed: func(string) {
 		select {
 		case f.changes <- struct{}{}:
 		default:

@@ -27,8 +27,8 @@ type Options struct {
 	Version string // of Tidebreak, for the handshake
 	DataDir string
 	Secrets *secret.Box
-	Changed func()       // optional: called when what List returns has changed of itself
-	Log     *slog.Logger // optional
+	Changed func(owner string) // optional: called when what List returns has changed of itself
+	Log     *slog.Logger       // optional
 	// IsOurs, which is optional, reports whether Tidebreak itself listens at a URL.
 	IsOurs func(*url.URL) bool
 }
@@ -53,7 +53,7 @@ type Servers struct {
 // New starts nothing.
 func New(database *db.DB, options Options) *Servers {
 	if options.Changed == nil {
-		options.Changed = func() {}
+		options.Changed = func(string) {}
 	}
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)

@@ -22,8 +22,9 @@ const (
 
 // A slot holds the one connection to a server that calls share, until the server is stopped.
 type slot struct {
-	ctx  context.Context
-	stop context.CancelCauseFunc
+	owner string
+	ctx   context.Context
+	stop  context.CancelCauseFunc
 
 	turn       chan struct{} // holds a token while a caller connects
 	connection atomic.Pointer[connection]
@@ -39,7 +40,7 @@ func (sl *slot) observe() (activity string, printed *tail) {
 
 func (s *Servers) show(sl *slot, activity string) {
 	if sl.activity.Swap(activity) != activity {
-		s.options.Changed()
+		s.options.Changed(sl.owner)
 	}
 }
 
@@ -47,7 +48,7 @@ func (s *Servers) slot(r record) *slot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.slots[r.id] == nil {
-		sl := &slot{turn: make(chan struct{}, 1)}
+		sl := &slot{owner: r.owner, turn: make(chan struct{}, 1)}
 		sl.ctx, sl.stop = context.WithCancelCause(s.lifetime)
 		s.slots[r.id] = sl
 	}

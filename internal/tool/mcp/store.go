@@ -98,7 +98,7 @@ func checkFree(ctx context.Context, q db.Querier, r record) error {
 
 // store replaces old, which has no id if the server is new, by r. With nil tools, it keeps those that are stored.
 func (s *Servers) store(ctx context.Context, old, r record, tools []definition) error {
-	defer s.options.Changed()
+	defer s.options.Changed(r.owner)
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := checkFree(ctx, tx, r); err != nil {
 			return err
@@ -132,7 +132,7 @@ func orNull(sealed []byte) any {
 
 // report stores what was learnt about a server, unless it has been changed since.
 func (s *Servers) report(ctx context.Context, r record, learnt status) error {
-	defer s.options.Changed()
+	defer s.options.Changed(r.owner)
 	_, err := s.db.Exec(ctx, `UPDATE mcp_servers SET status = $1 WHERE id = $2 AND revision = $3`, encode(learnt), r.id, r.revision)
 	return err
 }

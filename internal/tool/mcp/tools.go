@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,8 +64,19 @@ func (s *Servers) Tools(ctx context.Context, owner string, scope tool.Scope) ([]
 }
 
 // Prune ends the servers that another process has removed or disabled.
-func (s *Servers) Prune(ctx context.Context, owner string) error {
-	_, err := s.shelves(ctx, owner, tool.Scope{})
+func (s *Servers) Prune(ctx context.Context) (err error) {
+	owners := map[string]bool{}
+	s.mu.Lock()
+	for _, sl := range s.slots {
+		if sl.connection.Load() != nil {
+			owners[sl.owner] = true
+		}
+	}
+	s.mu.Unlock()
+	for owner := range owners {
+		_, failure := s.shelves(ctx, owner, tool.Scope{})
+		err = errors.Join(err, failure)
+	}
 	return err
 }
 

@@ -52,7 +52,7 @@ func (c *connection) open(ctx context.Context) (*line, error) {
 				return db.One(ctx, a.db, db.Column[[]byte], `SELECT sealed_grant FROM rest_apis WHERE id = $1 AND revision = $2`, c.id, c.revision)
 			},
 			Swap: func(ctx context.Context, old, renewed []byte) error {
-				defer a.options.Changed()
+				defer a.options.Changed(c.owner)
 				_, err := a.db.Exec(ctx, `UPDATE rest_apis SET sealed_grant = $1 WHERE id = $2 AND sealed_grant = $3`, db.OrNull(renewed), c.id, old)
 				return err
 			},

@@ -28,7 +28,7 @@ type Options struct {
 	Version string
 	DataDir string
 	Secrets *secret.Box
-	Changed func()              // optional: called when what is listed has changed of itself
+	Changed func(owner string)  // optional: called when what is listed has changed of itself
 	IsOurs  func(*url.URL) bool // optional: reports whether Tidebreak itself listens at a URL
 }
 
@@ -50,7 +50,7 @@ type APIs struct {
 // New starts nothing.
 func New(database *db.DB, options Options) *APIs {
 	if options.Changed == nil {
-		options.Changed = func() {}
+		options.Changed = func(string) {}
 	}
 	a := &APIs{db: database, options: options, network: egress.System, signIns: map[string]*signIn{}}
 	a.connections, _ = lru.NewWithEvict(cachedAPIs, func(_ string, c *connection) { c.close() }) // The size is positive.

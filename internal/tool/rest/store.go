@@ -93,7 +93,7 @@ func contentsOf(document *openapi.Document) *contents {
 
 // store replaces old, which has no id if the API is new, by r. With nil contents, it keeps those that are stored.
 func (a *APIs) store(ctx context.Context, old, r record, c *contents) error {
-	defer a.options.Changed()
+	defer a.options.Changed(r.owner)
 	return a.db.Write(ctx, func(tx *db.Tx) error {
 		if old.id == "" {
 			added, err := tx.Exec(ctx, `INSERT INTO rest_apis (id, owner, name, created) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, r.id, r.owner, r.name, time.Now().UnixMilli())

@@ -28,7 +28,7 @@ type appender struct {
 // open makes the chat if asked to, locks its row, and brings its state up to date.
 func (a *appender) open(ctx context.Context, tx *db.Tx, now time.Time, create bool) (err error) {
 	if a.now, a.listsChanged = now, create; create {
-		if _, err := tx.Exec(ctx, `INSERT INTO chats (id, owner, parent, title, status, runnable, archived, created, updated) VALUES ($1, $2, $3, '', $4, false, false, $5, $5)`,
+		if err := tx.Queue(ctx, `INSERT INTO chats (id, owner, parent, title, status, runnable, archived, created, updated) VALUES ($1, $2, $3, '', $4, false, false, $5, $5)`,
 			a.ID, a.Owner, chat.ParentOf(a.ID), string(chat.Idle), now.UnixMilli()); err != nil {
 			return err
 		}
@@ -87,9 +87,6 @@ func (a *appender) write(ctx context.Context, tx *db.Tx) error {
 	if err := a.updateListings(ctx, tx, a.listed); err != nil {
 		return err
 	}
-	if err := a.updateLedger(ctx, tx); err != nil {
-		return err
-	}
 	return a.insertRows(ctx, tx)
 }
 
@@ -103,9 +100,13 @@ func (a *appender) updateSummary(ctx context.Context, tx *db.Tx) error {
 	if a.listsChanged = true; now.Status != a.before.Status {
 		now.Updated, a.rows[len(a.rows)-1].Status = a.now, now.Status
 	}
-	_, err := tx.Exec(ctx, `UPDATE chats SET title = $2, status = $3, runnable = $4, archived = $5, updated = $6, project = $7 WHERE id = $1`,
+	if leases := a.journal.Leases; leases != nil && now.runnable && !a.before.runnable && !now.leased {
+		if err := leases.Want(ctx, tx, a.Owner); err != nil {
+			return err
+		}
+	}
+	return tx.Queue(ctx, `UPDATE chats SET title = $2, status = $3, runnable = $4, archived = $5, updated = $6, project = $7 WHERE id = $1`,
 		a.ID, now.Title, string(now.Status), now.runnable, now.Archived, now.Updated.UnixMilli(), now.Project)
-	return err
 }
 
 func (a *appender) insertRows(ctx context.Context, tx *db.Tx) error {
@@ -115,12 +116,12 @@ func (a *appender) insertRows(ctx context.Context, tx *db.Tx) error {
 				return err
 			}
 		}
-		if _, err := tx.Exec(ctx, `INSERT INTO events (chat, seq, owner, at, type, status, body) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		if err := tx.Queue(ctx, `INSERT INTO events (chat, seq, owner, at, type, status, body) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 			a.ID, row.Seq, a.Owner, row.At.UnixMilli(), row.Type, string(row.Status), string(row.Body)); err != nil {
 			return err
 		}
 		if EndsDraft(row.Event) {
-			if _, err := tx.Exec(ctx, `DELETE FROM drafts WHERE chat = $1`, a.ID); err != nil {
+			if err := tx.Queue(ctx, `DELETE FROM drafts WHERE chat = $1`, a.ID); err != nil {
 				return err
 			}
 		}

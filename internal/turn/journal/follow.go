@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 
+	"tidebreak/internal/db"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -11,6 +12,7 @@ import (
 // from the database at the follower's pace, until that fails, ctx ends or the
 // chat is deleted.
 func (c Chat) Follow(ctx context.Context, after int64, onEvent func(Row) error, onPiece func(Piece) error) error {
+	ctx = db.Patient(ctx)
 	changed := c.journal.signals.listen(readers(c.ID))
 	defer changed.Close()
 	var next Piece // of what is in flight, if there is one

@@ -28,22 +28,25 @@ type Journal struct {
 	// Fault, if set before use, sees each entry on its way to the database and
 	// may fail the append. Tests crash with it.
 	Fault func(chat.Entry) error
+	// Leases, if set before use, take the place of file locks.
+	Leases Leases
 
 	db      *db.DB
 	dir     string
 	states  *cache
 	signals signals
 	holds   holds
+	drafts  chan struct{} // a token for each piece that is being written
 }
 
 // New returns the journal in a database. Each chat's files go in a directory under dir.
 func New(database *db.DB, dir string) *Journal {
-	return &Journal{db: database, dir: dir, states: newCache(), holds: holds{byHead: map[string]hold{}}}
+	return &Journal{db: database, dir: dir, states: newCache(), holds: holds{byHead: map[string]hold{}}, drafts: make(chan struct{}, draftsAtOnce)}
 }
 
 // Watch tells followers and workers of other processes' appends, until ctx ends.
 func (j *Journal) Watch(ctx context.Context) error {
-	return j.db.Watch(ctx, j.signals.raiseAll)
+	return j.db.Watch(ctx, j.signals.raise)
 }
 
 // A Chat is one chat as one owner sees it. If it isn't theirs, it doesn't exist.
@@ -67,7 +70,10 @@ func (j *Journal) Create(ctx context.Context, owner string, commands ...Command)
 
 // Update runs commands in order, all or nothing, and records what follows from them.
 func (c Chat) Update(ctx context.Context, commands ...Command) error {
-	t := &transaction{}
+	return c.update(ctx, &transaction{}, commands)
+}
+
+func (c Chat) update(ctx context.Context, t *transaction, commands []Command) error {
 	err := c.append(ctx, t, commands)
 	switch {
 	case err != nil && t.wasBehind && len(commands) > 0:
@@ -126,7 +132,7 @@ func (c Chat) Delete(ctx context.Context) error {
 	}
 	for _, id := range family {
 		c.journal.states.forget(id)
-		c.journal.signals.raise(readers(id), worker(id), lists)
+		c.journal.tell(readers(id), worker(id), lists(c.Owner))
 		err = errors.Join(err, removeAll(c.journal.Chat(c.Owner, id).dir()))
 	}
 	return err
@@ -156,14 +162,16 @@ type Summary struct {
 	Created  time.Time     `json:"created"`
 	Updated  time.Time     `json:"updated" doc:"When its status last changed"`
 
-	runnable bool // it has a worker, or needs one
+	runnable bool  // it has a worker, or needs one
+	leased   bool  // it has one, on PostgreSQL
+	epoch    int64 // of the last lease
 }
 
-const selectSummary = `SELECT id, title, project, status, runnable, archived, created, updated FROM chats `
+const selectSummary = `SELECT id, title, project, status, runnable, archived, created, updated, worker <> '', epoch FROM chats `
 
 func readSummary(scan db.Scan) (s Summary, err error) {
 	var created, updated int64
-	err = scan(&s.ID, &s.Title, &s.Project, &s.Status, &s.runnable, &s.Archived, &created, &updated)
+	err = scan(&s.ID, &s.Title, &s.Project, &s.Status, &s.runnable, &s.Archived, &created, &updated, &s.leased, &s.epoch)
 	s.Created, s.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 	return s, err
 }

@@ -132,7 +132,7 @@ func (a *appender) updateListings(ctx context.Context, tx *db.Tx, before map[lis
 			return err
 		}
 		a.listsChanged = true
-		if _, err := tx.Exec(ctx, `INSERT INTO listings (chat, list, id, owner, at, rank, body) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		if err := tx.Queue(ctx, `INSERT INTO listings (chat, list, id, owner, at, rank, body) VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (chat, list, id) DO UPDATE SET body = excluded.body`,
 			a.ID, key.list, key.id, a.Owner, a.now.UnixMilli(), now.rank, string(body)); err != nil {
 			return err
@@ -140,7 +140,7 @@ func (a *appender) updateListings(ctx context.Context, tx *db.Tx, before map[lis
 	}
 	for key := range before {
 		a.listsChanged = true
-		if _, err := tx.Exec(ctx, `DELETE FROM listings WHERE chat = $1 AND list = $2 AND id = $3`, a.ID, key.list, key.id); err != nil {
+		if err := tx.Queue(ctx, `DELETE FROM listings WHERE chat = $1 AND list = $2 AND id = $3`, a.ID, key.list, key.id); err != nil {
 			return err
 		}
 	}

@@ -1,12 +1,17 @@
 package journal
 
-import "sync"
+import (
+	"strings"
+	"sync"
+
+	"tidebreak/internal/db"
+)
 
 // A Signal says that something may have changed since it last did. It carries
 // no data and never blocks its sender, so a slow listener delays nobody.
 type Signal struct {
 	C       chan struct{}
-	topic   topic
+	topic   string
 	signals *signals
 }
 
@@ -27,57 +32,75 @@ func (s *Signal) Raise() {
 	}
 }
 
-// ListChanges signals changes to the chats' summaries and to the lists across chats.
-func (j *Journal) ListChanges() *Signal { return j.signals.listen(lists) }
+// Everyone stands for all owners, in [Journal.ListChanges] and [Journal.ListsChanged].
+const Everyone = ""
 
-// ListsChanged raises that signal, for a list that is kept elsewhere.
-func (j *Journal) ListsChanged() { j.signals.raise(lists) }
+// ListChanges signals changes to an owner's chats' summaries and lists across chats.
+func (j *Journal) ListChanges(owner string) *Signal { return j.signals.listen(lists(owner)) }
 
-type topic struct {
-	chat      string
-	forWorker bool
+// ListsChanged raises that signal in every process, for a list that is kept elsewhere.
+func (j *Journal) ListsChanged(owner string) { j.tell(lists(owner)) }
+
+// Refresh raises every signal in every process, for when some may have been missed.
+func (j *Journal) Refresh() { j.tell(db.Everything) }
+
+func (j *Journal) tell(topics ...string) {
+	j.signals.raise(topics)
+	j.db.Announce(topics...)
 }
 
-var lists topic
-
-func readers(chat string) topic { return topic{chat, false} }
-func worker(chat string) topic  { return topic{chat, true} }
+// The topics.
+func readers(chat string) string { return "r" + chat }
+func worker(chat string) string  { return "w" + chat }
+func lists(owner string) string  { return "l" + owner }
 
 type signals struct {
 	mu      sync.Mutex
-	byTopic map[topic]map[*Signal]bool
+	byTopic map[string]map[*Signal]bool
 }
 
-func (s *signals) listen(t topic) *Signal {
+func (s *signals) listen(topic string) *Signal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byTopic == nil {
-		s.byTopic = map[topic]map[*Signal]bool{}
+		s.byTopic = map[string]map[*Signal]bool{}
 	}
-	if s.byTopic[t] == nil {
-		s.byTopic[t] = map[*Signal]bool{}
+	if s.byTopic[topic] == nil {
+		s.byTopic[topic] = map[*Signal]bool{}
 	}
-	signal := &Signal{make(chan struct{}, 1), t, s}
-	s.byTopic[t][signal] = true
+	signal := &Signal{make(chan struct{}, 1), topic, s}
+	s.byTopic[topic][signal] = true
 	return signal
 }
 
-func (s *signals) raise(topics ...topic) {
+func (s *signals) raise(topics []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, t := range topics {
-		for signal := range s.byTopic[t] {
-			signal.Raise()
+	for _, topic := range topics {
+		switch {
+		case topic == db.Everything:
+			s.raiseAll("")
+		case topic == lists(Everyone):
+			s.raiseAll(topic)
+		case strings.HasPrefix(topic, lists(Everyone)):
+			s.raiseOne(lists(Everyone))
+			fallthrough
+		default:
+			s.raiseOne(topic)
 		}
 	}
 }
 
-func (s *signals) raiseAll() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, listeners := range s.byTopic {
-		for signal := range listeners {
-			signal.Raise()
+func (s *signals) raiseAll(prefix string) {
+	for topic := range s.byTopic {
+		if strings.HasPrefix(topic, prefix) {
+			s.raiseOne(topic)
 		}
+	}
+}
+
+func (s *signals) raiseOne(topic string) {
+	for signal := range s.byTopic[topic] {
+		signal.Raise()
 	}
 }

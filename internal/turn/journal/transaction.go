@@ -16,6 +16,10 @@ type transaction struct {
 	create bool
 	// then, which only a claim sets, is given the worker's next task with its intent recorded.
 	then func(chat.Task, *chat.State)
+	// epoch, which only a lease sets, must still be the chat's.
+	epoch int64
+	// doubt is the last row of an earlier try, whose commit may have landed.
+	doubt *Row
 
 	now        time.Time
 	head, self *appender // the same, unless the chat is a job
@@ -50,17 +54,18 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 	if err := j.db.Write(ctx, func(tx *db.Tx) error { return t.run(ctx, tx, commands) }); err != nil {
 		return err
 	}
+	var topics []string
 	for _, a := range t.members {
 		if len(a.rows) > 0 {
-			j.signals.raise(readers(a.ID))
-			if a != t.self || t.then == nil {
-				j.signals.raise(worker(a.ID))
+			if topics = append(topics, readers(a.ID)); a != t.self || t.then == nil {
+				topics = append(topics, worker(a.ID))
 			}
 		}
 		if a.listsChanged {
-			j.signals.raise(lists)
+			topics = append(topics, lists(a.Owner))
 		}
 	}
+	j.tell(topics...)
 	return nil
 }
 
@@ -82,6 +87,9 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 		if err := a.open(ctx, tx, t.now, t.create); err != nil {
 			return err
 		}
+	}
+	if err := t.checkClaim(ctx, tx); err != nil {
+		return err
 	}
 	if err := t.share(ctx, tx); err != nil {
 		return err
@@ -126,7 +134,8 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 			return err
 		}
 	}
-	return nil
+	// Last, since all of an owner's chats wait for these rows until the commit.
+	return t.self.updateLedger(ctx, tx)
 }
 
 // relay passes the parent's new events on to its jobs, and what comes of that back, until nothing more follows.

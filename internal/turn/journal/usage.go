@@ -23,7 +23,7 @@ type spending struct {
 // updateLedger names no chat, so what was spent stays counted when one is deleted.
 func (a *appender) updateLedger(ctx context.Context, tx *db.Tx) error {
 	for _, s := range a.spent {
-		if _, err := tx.Exec(ctx, `INSERT INTO usage (owner, at, model, input, cache_read, cache_write, output, cost, unpriced)
+		if err := tx.Queue(ctx, `INSERT INTO usage (owner, at, model, input, cache_read, cache_write, output, cost, unpriced)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (owner, at, model) DO UPDATE SET
 			input = usage.input + $4, cache_read = usage.cache_read + $5, cache_write = usage.cache_write + $6,
 			output = usage.output + $7, cost = usage.cost + $8, unpriced = usage.unpriced + $9`,

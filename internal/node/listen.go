@@ -1,0 +1,88 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"tidebreak/internal/loopback"
+	"tidebreak/internal/problem"
+)
+
+const usualAddress = "127.0.0.1:7460"
+
+// A Listening is what listen.json holds.
+type Listening struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+// ErrServing says that the data folder has a server already.
+var ErrServing = errors.New("Tidebreak is already serving this data folder")
+
+// Listening returns the address and token of the data folder's server.
+func (n *Node) Listening() (Listening, error) { return readListening(n.server.DataDir) }
+
+func readListening(dataDir string) (listening Listening, err error) {
+	encoded, err := os.ReadFile(filepath.Join(dataDir, "listen.json"))
+	if err == nil {
+		err = json.Unmarshal(encoded, &listening)
+	}
+	return listening, err
+}
+
+// ListensAt reports whether an address is that of the data folder's server.
+func (n *Node) ListensAt(address *url.URL) bool { return listensAt(n.server.DataDir, address) }
+
+func listensAt(dataDir string, address *url.URL) bool {
+	listening, err := readListening(dataDir)
+	return err == nil && loopback.Is(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port())
+}
+
+// listen keeps to the address that it chose last time, since a browser's sign-in belongs to one port.
+func listen(ctx context.Context, address, memory string) (net.Listener, error) {
+	if address != "" {
+		return listenAt(ctx, address)
+	}
+	last, _ := os.ReadFile(memory) // There is none at first.
+	listener, err := listenAt(ctx, cmp.Or(string(last), usualAddress))
+	if err != nil {
+		listener, err = listenAt(ctx, "127.0.0.1:0")
+	}
+	if err == nil && len(last) == 0 {
+		_ = writePrivate(memory, []byte(listener.Addr().String())) // At worst, the user signs in again.
+	}
+	return listener, err
+}
+
+func listenAt(ctx context.Context, address string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, problem.Invalid.Errorf("%q is not an address to listen on. It looks like %s.", address, usualAddress)
+	}
+	if host = cmp.Or(host, "127.0.0.1"); !loopback.Is(host) {
+		return nil, problem.Invalid.Errorf("Tidebreak listens only on this machine, and %s is not a loopback address. Use 127.0.0.1, and an SSH tunnel to reach it from elsewhere.", host)
+	}
+	var config net.ListenConfig
+	listener, err := config.Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return nil, problem.Unavailable.Errorf("Tidebreak can't listen there (%w). Choose another port with --listen, or 127.0.0.1:0 for any free one.", err)
+	}
+	return listener, nil
+}
+
+// writePrivate replaces a file at once, with one that only its owner can read.
+func writePrivate(path string, data []byte) error {
+	draft := path + "." + rand.Text()[:8]
+	if err := os.WriteFile(draft, data, 0o600); err != nil {
+		return errors.Join(err, os.RemoveAll(draft))
+	}
+	return os.Rename(draft, path)
+}
