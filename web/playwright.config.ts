@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 
-export default defineConfig({
+export default defineConfig<{ postgres: boolean }>({
   testDir: "tests",
   globalSetup: "./tests/build.ts",
   fullyParallel: true,
@@ -20,6 +20,13 @@ export default defineConfig({
   },
   projects: [
     { name: "app", testMatch: "*.spec.ts" },
+    // scripts/with-postgres gives it a server. The team's tests bring their own database.
+    {
+      name: "postgres",
+      testMatch: "*.spec.ts",
+      testIgnore: ["team.spec.ts", "gateway.spec.ts"],
+      use: { postgres: true },
+    },
     // scripts/with-firefox finds or installs it.
     { name: "firefox", testMatch: "containment.spec.ts", use: { browserName: "firefox" } },
     // scripts/with-desktop gives it a display, which one test has at a time.

@@ -5,6 +5,7 @@ import { Tidebreak } from "./tidebreak";
 interface Fixtures {
   hasModel: boolean;
   misbehaves: boolean;
+  postgres: boolean;
   app: Tidebreak;
   open(path: string): Promise<void>;
 }
@@ -14,10 +15,12 @@ export const test = base.extend<Fixtures>({
   /** For tests whose app throws, or breaks its frame's policy, on purpose. */
   misbehaves: [false, { option: true }],
 
+  postgres: [false, { option: true }],
+
   /** A running Tidebreak, with the page signed in. No test may throw in the page, or reach another origin. */
   app: [
-    async ({ page, context, hasModel, misbehaves }, use) => {
-      const app = new Tidebreak();
+    async ({ page, context, hasModel, misbehaves, postgres }, use) => {
+      const app = new Tidebreak({ postgres });
       try {
         await app.prepare();
         if (hasModel) app.env.TIDEBREAK_OPENAI_COMPATIBLE_BASE_URL = app.modelURL;

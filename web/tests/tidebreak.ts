@@ -1,4 +1,5 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
@@ -23,6 +24,11 @@ async function end(child: ChildProcess | undefined) {
   if (child?.kill("SIGKILL")) await once(child, "exit");
 }
 
+async function administer(statement: string) {
+  if (!process.env.TIDEBREAK_TEST_POSTGRES) throw new Error("This test needs PostgreSQL: use scripts/with-postgres.");
+  await promisify(execFile)("psql", ["-X", "-c", statement, process.env.TIDEBREAK_TEST_POSTGRES]);
+}
+
 export const goodKey = "sk-good-key-0123456789";
 
 /** The real binary, with a home folder of its own and a scripted model. */
@@ -43,6 +49,12 @@ export class Tidebreak {
   server?: ChildProcess;
   private model?: ChildProcess;
   private scripts = new Map<string, string>();
+  private database?: string;
+
+  /** With postgres, it has a database of its own on the server that scripts/with-postgres starts. */
+  constructor({ postgres = false } = {}) {
+    if (postgres) this.database = `test_${randomUUID().replaceAll("-", "")}`;
+  }
 
   /** Stands before the scripted model, and slips each message's script to it, so that the page shows only the message. */
   private provider = createServer(async (incoming, response) => {
@@ -70,6 +82,13 @@ export class Tidebreak {
 
   async prepare() {
     mkdirSync(this.notes);
+    if (this.database) {
+      await administer(`CREATE DATABASE ${this.database}`);
+      this.env.TIDEBREAK_DATABASE_URL = process.env.TIDEBREAK_TEST_POSTGRES.replace(
+        /\/\w*(\?|$)/,
+        `/${this.database}$1`,
+      );
+    }
     this.model = spawn(bin("scriptedmodel"));
     this.upstream = await firstMatch(this.model.stdout, /http\S+/);
     await once(this.provider.listen(0, "127.0.0.1"), "listening");
@@ -91,6 +110,7 @@ export class Tidebreak {
   async close() {
     await Promise.all([end(this.server), end(this.model)]);
     this.provider.close().closeAllConnections();
+    if (this.database) await administer(`DROP DATABASE IF EXISTS ${this.database} WITH (FORCE)`);
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 

@@ -43,6 +43,9 @@ func New(t testing.TB) Database {
 	return Database{url: address.String()}
 }
 
+// URL is the database's address, if it is PostgreSQL.
+func (d Database) URL() string { return d.url }
+
 // Connect opens the database, for the caller to close.
 func (d Database) Connect(ctx context.Context) (*db.DB, error) {
 	if d.url != "" {
