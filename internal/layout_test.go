@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"model"},
 	{"permit"},
 	{"oauth"},
-	{"secret", "db/dbtest"},
+	{"secret", "db/dbtest", "team/users"},
 	{"db", "blob", "child", "egress", "scrub", "logs"},
 	{"problem", "loopback", "rank"},
 }

@@ -22,6 +22,7 @@ import (
 	"tidebreak/internal/project"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
+	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/tool/rest"
 	"tidebreak/internal/tool/web"
@@ -46,16 +47,21 @@ type Server struct {
 	Web       *web.Web
 	Apps      *app.Library
 	REST      *rest.APIs
+	Users     *users.Directory
 	Log       *slog.Logger
 
-	frames  frame.Frames
-	signIns signIns
+	Team          bool   // it has users besides the operator
+	OperatorToken string // the data folder's, once it serves
+	PublicURL     string // the origin at which browsers reach a team's server, or "" if that is where it listens
+
+	frames frame.Frames
 }
 
 // A session is the server as one owner may use it.
 type session struct {
 	*Server
-	owner string
+	caller
+	owner string // the user's id
 }
 
 func (s session) chat(id string) journal.Chat { return s.Journal.Chat(s.owner, id) }
@@ -115,6 +121,7 @@ var statuses = map[problem.Kind]int{
 	problem.Conflict:    http.StatusConflict,
 	problem.Unavailable: http.StatusServiceUnavailable,
 	problem.TooMany:     http.StatusTooManyRequests,
+	problem.Forbidden:   http.StatusForbidden,
 	problem.DiskFull:    http.StatusInsufficientStorage,
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"tidebreak/internal/loopback"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/team/users"
 )
 
 // A Client calls operations, in this process or on a server.
@@ -23,8 +24,8 @@ type Client struct {
 	url, token string
 }
 
-// Direct returns a client that acts as owner, with no HTTP in between.
-func (s *Server) Direct(owner string) *Client { return &Client{direct: &session{s, owner}} }
+// Direct returns a client that acts as the operator, with no HTTP in between.
+func (s *Server) Direct() *Client { return &Client{direct: new(s.as(caller{user: users.Operator()}))} }
 
 // Remote returns a client of the server at an address.
 func Remote(address, token string) (*Client, error) {

@@ -22,7 +22,7 @@ var (
 
 // Guidance gathers a turn's further instructions, and gives its chat the project's sources.
 func (s *Server) Guidance(ctx context.Context, env tool.Env, projectID string) (tool.Guidance, error) {
-	guidance, p, err := session{s, env.Owner}.guidance(ctx, env.Folders, projectID)
+	guidance, p, err := session{Server: s, owner: env.Owner}.guidance(ctx, env.Folders, projectID)
 	if err != nil || env.Delegated {
 		return guidance, err
 	}

@@ -1,9 +1,8 @@
 package api
 
 import (
-	"context"
-	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -18,8 +17,8 @@ import (
 	"tidebreak/internal/loopback"
 )
 
-// Handler serves the API to whoever has the token, as owner, and the web app to anyone.
-func (s *Server) Handler(token, owner string, web http.Handler) http.Handler {
+// Handler serves the API to whoever has a token, and the web app to anyone.
+func (s *Server) Handler(web http.Handler) http.Handler {
 	private := http.NewServeMux()
 	s.describe(private)
 	private.HandleFunc("GET "+livePath, s.serveLive)
@@ -31,41 +30,17 @@ func (s *Server) Handler(token, owner string, web http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", web)
 	mux.Handle("GET "+frame.Prefix, &s.frames)
-	mux.HandleFunc("POST /sign-in", s.serveSignIn(token))
+	mux.HandleFunc("POST /sign-in", s.serveSignIn)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	mux.HandleFunc(prefix+"/", func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(token)) != 1 {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, with the token from listen.json in the server's data folder.")
-			return
-		}
+	mux.Handle(prefix+"/", s.signedIn(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > maxBody && r.URL.Path != uploadPath {
 			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is over the limit of %d MiB. Send less at a time.", maxBody>>20))
 			return
 		}
 		w.Header().Set("Cache-Control", "no-store")
-		private.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), ownerKey{}, owner)))
-	})
+		private.ServeHTTP(w, r)
+	})))
 	return sameMachine(mux)
-}
-
-type ownerKey struct{}
-
-func (s *Server) sessionOf(ctx context.Context) session {
-	return session{s, ctx.Value(ownerKey{}).(string)}
-}
-
-func tokenOf(r *http.Request) string {
-	if scheme, token, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
-	}
-	// A browser can put no header on a WebSocket but this one.
-	for protocol := range strings.SplitSeq(r.Header.Get("Sec-WebSocket-Protocol"), ",") {
-		if token, ok := strings.CutPrefix(strings.TrimSpace(protocol), "bearer."); ok {
-			return token
-		}
-	}
-	return ""
 }
 
 // sameMachine turns away web pages: any of them can reach a loopback port,
@@ -94,6 +69,19 @@ func refuse(w http.ResponseWriter, status int, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // The client has gone.
+}
+
+// fail answers with an error, outside an operation.
+func (s *Server) fail(w http.ResponseWriter, err error) {
+	status, _ := errors.AsType[huma.StatusError](s.httpError(err))
+	refuse(w, status.GetStatus(), err.Error())
+}
+
+// answer sends JSON, outside an operation.
+func answer(w http.ResponseWriter, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	_ = json.NewEncoder(w).Encode(body) // The client has gone.
 }
 
 // Document returns the OpenAPI document.

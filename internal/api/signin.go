@@ -2,18 +2,20 @@ package api
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"io"
-	"maps"
 	"net/http"
-	"sync"
 	"time"
+
+	"tidebreak/internal/team/users"
 )
 
 // NewSignIn makes the code of a sign-in link, which is the server's URL followed by /#sign-in=CODE.
 var NewSignIn = define("new-sign-in", "POST /sign-ins", "Make a code that signs one browser in, within ten minutes",
-	func(_ context.Context, s session, _ None) (SignIn, error) { return SignIn{s.signIns.issue()}, nil })
+	func(ctx context.Context, s session, _ None) (SignIn, error) {
+		return s.newSignIn(ctx, invitation{User: s.owner, Parent: s.token.ID})
+	})
 
 // A SignIn is good for one use, so a link in a browser's history or a log gives nothing away.
 type SignIn struct {
@@ -23,43 +25,48 @@ type SignIn struct {
 // Link returns the address that uses the code. As a fragment, it isn't sent in any request for a page.
 func (s SignIn) Link(serverURL string) string { return serverURL + "/#sign-in=" + s.Code }
 
-const signInLifetime = 10 * time.Minute
+// An invitation is what a link's code stands for.
+type invitation struct{ User, Parent string }
 
-type signIns struct {
-	mu      sync.Mutex
-	expires map[string]time.Time
+const (
+	linkPurpose = "link"
+	// browserLifetime also bounds how long a change at the identity provider goes unseen.
+	browserLifetime = 7 * 24 * time.Hour
+)
+
+func (s *Server) newSignIn(ctx context.Context, in invitation) (SignIn, error) {
+	code, err := s.Users.NewCode(ctx, linkPurpose, in)
+	return SignIn{code}, err
 }
 
-func (s *signIns) issue() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.expires == nil {
-		s.expires = map[string]time.Time{}
-	}
-	maps.DeleteFunc(s.expires, func(_ string, at time.Time) bool { return time.Now().After(at) })
-	code := rand.Text()
-	s.expires[code] = time.Now().Add(signInLifetime)
-	return code
-}
-
-func (s *signIns) redeem(code string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	defer delete(s.expires, code)
-	return time.Now().Before(s.expires[code])
-}
-
-// serveSignIn trades a code for the token. The page keeps that in its origin's
+// serveSignIn trades a code for a token. The page keeps that in its origin's
 // storage, since a cookie would be sent to every other port of localhost too.
-func (s *Server) serveSignIn(token string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var in SignIn
-		if json.NewDecoder(io.LimitReader(r.Body, 1024)).Decode(&in) != nil || !s.signIns.redeem(in.Code) {
-			refuse(w, http.StatusUnauthorized, "This link has been used, or has expired.")
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("Cache-Control", "no-store")
-		_ = json.NewEncoder(w).Encode(map[string]string{"token": token}) // The client has gone.
+func (s *Server) serveSignIn(w http.ResponseWriter, r *http.Request) {
+	var in SignIn
+	_ = json.NewDecoder(io.LimitReader(r.Body, 1024)).Decode(&in) // No code is a wrong code.
+	token, err := s.redeem(r.Context(), in.Code)
+	switch {
+	case errors.Is(err, users.ErrUnknown):
+		refuse(w, http.StatusUnauthorized, "This link has been used, or has expired.")
+	case err != nil:
+		s.fail(w, err)
+	default:
+		answer(w, map[string]string{"token": token})
 	}
+}
+
+func (s *Server) redeem(ctx context.Context, code string) (string, error) {
+	var in invitation
+	if err := s.Users.Redeem(ctx, linkPurpose, code, &in); err != nil {
+		return "", err
+	}
+	if !s.Team {
+		return s.OperatorToken, nil
+	}
+	return s.browserToken(ctx, in)
+}
+
+func (s *Server) browserToken(ctx context.Context, in invitation) (string, error) {
+	_, secret, err := s.Users.Issue(ctx, in.User, users.Token{Name: "Browser", Browser: true, Parent: in.Parent, Expires: time.Now().Add(browserLifetime)})
+	return secret, err
 }

@@ -26,6 +26,7 @@ import (
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
 	"tidebreak/internal/team/cluster"
+	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/files"
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/tool/rest"
@@ -37,7 +38,7 @@ import (
 )
 
 // owner owns every row on a person's own machine. On a team's server it is the operator, who has the data folder.
-const owner = "local"
+const owner = users.OperatorID
 
 // A Node is Tidebreak on one data folder. Any number may share the folder.
 type Node struct {
@@ -64,6 +65,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs})
 	apps := app.New(database, dataDir, apis, chats.ListsChanged)
 	server := &api.Server{Version: Version(), DataDir: dataDir, DB: database, Secrets: secrets, Journal: chats, Providers: providers, MCP: servers, REST: apis, Apps: apps, Sources: source.Store(dataDir), Log: log}
+	server.Users, server.Team = users.New(database, server.UserChanged), database.Postgres() != nil
 	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, IsOurs: isOurs}
 	server.Projects, server.Guides = project.New(database, dataDir), guide.Library{DataDir: dataDir}
 	if home, err := os.UserHomeDir(); err == nil {
@@ -100,7 +102,7 @@ func (n *Node) Close() error {
 }
 
 // Client returns a client of this node that needs no server.
-func (n *Node) Client() *api.Client { return n.server.Direct(owner) }
+func (n *Node) Client() *api.Client { return n.server.Direct() }
 
 // Attend claims a chat if no other process has, calls first, and then runs the
 // chat's turns in this process for as long as during runs.

@@ -61,7 +61,8 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 
 	n.server.Log.Info("Tidebreak is serving.", "url", listening.URL, "version", Version(), "system", runtime.GOOS+"/"+runtime.GOARCH)
 	defer n.server.Log.Info("Tidebreak has stopped.")
-	return n.run(ctx, listener, n.server.Handler(token, owner, web.Handler()), func() { ready(listening) })
+	n.server.OperatorToken = token
+	return n.run(ctx, listener, n.server.Handler(web.Handler()), func() { ready(listening) })
 }
 
 // run serves until asked ends. A node of a cluster then drains first, and answers requests meanwhile.

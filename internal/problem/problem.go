@@ -19,6 +19,7 @@ const (
 	Unavailable      // something that we depend on is failing
 	TooMany          // it would be fine if it came later
 	DiskFull
+	Forbidden // someone else may do it
 )
 
 type problem struct {

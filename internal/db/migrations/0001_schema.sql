@@ -276,3 +276,40 @@ CREATE TABLE app_calls (
     detail     TEXT    NOT NULL,
     PRIMARY KEY (app, number)
 );
+
+-- The people of a team's server. An id is the owner of its user's rows. The operator has no row.
+CREATE TABLE users (
+    id         TEXT    PRIMARY KEY,
+    email      TEXT    NOT NULL UNIQUE, -- in lower case
+    name       TEXT    NOT NULL,
+    issuer     TEXT,                    -- with subject, who they are to the identity provider
+    subject    TEXT,
+    member_of  TEXT    NOT NULL,        -- their groups
+    promoted   BOOLEAN NOT NULL,        -- an admin made them an admin
+    designated BOOLEAN NOT NULL,        -- the server's settings did, when they last signed in
+    disabled   BOOLEAN NOT NULL,
+    created    BIGINT  NOT NULL,
+    UNIQUE (issuer, subject)
+);
+
+CREATE TABLE tokens (
+    id      TEXT    PRIMARY KEY,
+    owner   TEXT    NOT NULL,
+    hash    TEXT    NOT NULL UNIQUE,
+    name    TEXT    NOT NULL,
+    scope   TEXT    NOT NULL,
+    browser BOOLEAN NOT NULL,
+    parent  TEXT    REFERENCES tokens ON DELETE CASCADE, -- the token that made it, and that it can't outlive
+    created BIGINT  NOT NULL,
+    expires BIGINT  NOT NULL
+);
+CREATE INDEX tokens_by_owner ON tokens (owner, created);
+CREATE INDEX tokens_by_parent ON tokens (parent);
+
+-- What a one-time code stands for: a sign-in link, or a visit to the identity provider.
+CREATE TABLE sign_in_codes (
+    hash    TEXT   PRIMARY KEY,
+    expires BIGINT NOT NULL,
+    body    TEXT   NOT NULL
+);
+CREATE INDEX sign_in_codes_by_expiry ON sign_in_codes (expires);

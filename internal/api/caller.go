@@ -1,0 +1,114 @@
+package api
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"tidebreak/internal/problem"
+	"tidebreak/internal/team/users"
+)
+
+// A caller is whoever sent a request.
+type caller struct {
+	user  users.User
+	token users.Token // zero for the data folder's own token, and for a local command
+}
+
+type callerKey struct{}
+
+func (s *Server) sessionOf(ctx context.Context) session { return s.as(ctx.Value(callerKey{}).(caller)) }
+
+func (s *Server) as(c caller) session { return session{Server: s, caller: c, owner: c.user.ID} }
+
+func tokenOf(r *http.Request) string {
+	if scheme, token, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	// A browser can put no header on a WebSocket but this one.
+	for protocol := range strings.SplitSeq(r.Header.Get("Sec-WebSocket-Protocol"), ",") {
+		if token, ok := strings.CutPrefix(strings.TrimSpace(protocol), "bearer."); ok {
+			return token
+		}
+	}
+	return ""
+}
+
+func (s *Server) identify(ctx context.Context, secret string) (c caller, err error) {
+	switch {
+	case secret != "" && subtle.ConstantTimeCompare([]byte(secret), []byte(s.OperatorToken)) == 1:
+		return caller{user: users.Operator()}, nil
+	case !s.Team:
+		return c, users.ErrUnknown
+	}
+	c.user, c.token, err = s.Users.Authenticate(ctx, secret)
+	return c, err
+}
+
+// signedIn admits a request whose token is good for its path, and tells next who sent it.
+func (s *Server) signedIn(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c, err := s.identify(r.Context(), tokenOf(r))
+		switch within := fmt.Sprintf("%s/%s/", prefix, c.token.Scope); {
+		case errors.Is(err, users.ErrUnknown):
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, http.StatusUnauthorized, s.wrongToken())
+		case err != nil: // Never a 401, on which a browser would forget a good token.
+			s.fail(w, err)
+		case c.token.Scope != "" && !strings.HasPrefix(r.URL.EscapedPath(), within):
+			refuse(w, http.StatusForbidden, fmt.Sprintf("This token reaches only %s. Make one without a scope.", within))
+		default:
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
+		}
+	})
+}
+
+func (s *Server) wrongToken() string {
+	if s.Team {
+		return "The token is missing, wrong, expired or revoked. Send `Authorization: Bearer TOKEN`, with a token made in Settings, under Account."
+	}
+	return "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, with the token from listen.json in the server's data folder."
+}
+
+var errNotAdmin = problem.Forbidden.Errorf("Only an admin may do that. Ask one of this server's admins.")
+
+// ForAdmins admits only the requests that carry an admin's token.
+func (s *Server) ForAdmins(next http.Handler) http.Handler {
+	return s.signedIn(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !s.sessionOf(r.Context()).user.Admin {
+			s.fail(w, errNotAdmin)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}))
+}
+
+// defineAdmin is define for an operation that only admins may call.
+func defineAdmin[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
+	return define(id, route, summary+" (admins only)", func(ctx context.Context, s session, in In) (out Out, err error) {
+		if !s.user.Admin {
+			return out, errNotAdmin
+		}
+		return handle(ctx, s, in)
+	})
+}
+
+// needTeam refuses what a person's own Tidebreak has no use for.
+func (s *Server) needTeam() error {
+	if s.Team {
+		return nil
+	}
+	return problem.Conflict.Errorf("This Tidebreak serves one person, and has no users or tokens. A team's server keeps its data in PostgreSQL: set TIDEBREAK_DATABASE_URL.")
+}
+
+// credentialsOf names a list that changes only with a user's role or tokens, so that their chats' changes cost no check.
+func credentialsOf(user string) string { return "credentials of " + user }
+
+// UserChanged tells every node that a user's role or tokens have changed.
+func (s *Server) UserChanged(id string) {
+	s.Journal.ListsChanged(credentialsOf(id))
+	s.Journal.ListsChanged(id)
+}

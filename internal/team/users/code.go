@@ -1,0 +1,48 @@
+package users
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"tidebreak/internal/db"
+)
+
+// CodeLifetime is how long a one-time code waits to be used.
+const CodeLifetime = 10 * time.Minute
+
+// NewCode returns a code that any node can trade for value, once. The purpose keeps one kind of code from passing for another.
+func (d *Directory) NewCode(ctx context.Context, purpose string, value any) (string, error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	code := rand.Text()
+	return code, d.db.WriteUnsynced(ctx, func(tx *db.Tx) error { // Whoever loses one asks for another.
+		if _, err := tx.Exec(ctx, `DELETE FROM sign_in_codes WHERE expires <= $1`, now()); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `INSERT INTO sign_in_codes (hash, expires, body) VALUES ($1, $2, $3)`, hash(purpose+" "+code), now()+CodeLifetime.Milliseconds(), string(body))
+		return err
+	})
+}
+
+// Redeem uses a code up and fills in its value, or returns [ErrUnknown].
+func (d *Directory) Redeem(ctx context.Context, purpose, code string, value any) error {
+	// A read comes first, since anybody may send a code and a write takes its turn with users' work.
+	body, err := db.One(ctx, d.db, db.Column[string], `SELECT body FROM sign_in_codes WHERE hash = $1 AND expires > $2`, hash(purpose+" "+code), now())
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrUnknown
+	} else if err != nil {
+		return err
+	}
+	if taken, err := d.db.Exec(ctx, `DELETE FROM sign_in_codes WHERE hash = $1`, hash(purpose+" "+code)); err != nil {
+		return err
+	} else if taken == 0 {
+		return ErrUnknown
+	}
+	return json.Unmarshal([]byte(body), value)
+}
