@@ -12,7 +12,7 @@ var layers = [][]string{
 	{"cli", "desktop"},
 	{"node"},
 	{"api"},
-	{"team/cluster"},
+	{"team/sso", "team/cluster"},
 	{"setting", "app", "doctor"},
 	{"frame"},
 	{"turn"},
@@ -32,10 +32,10 @@ var layers = [][]string{
 	{"model/stream"},
 	{"model"},
 	{"permit"},
-	{"oauth"},
+	{"oauth", "host"},
 	{"secret", "db/dbtest", "team/users"},
 	{"db", "blob", "child", "egress", "scrub", "logs"},
-	{"problem", "loopback", "rank"},
+	{"problem", "loopback", "rank", "quota"},
 }
 
 // barred holds the imports that point down and are still wrong.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"tidebreak/internal/host"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
@@ -46,6 +47,9 @@ func listFolders(ctx context.Context, s session, in ChatFilter) ([]ConnectedFold
 
 // connectable returns the link-free path of a folder that a chat may be given.
 func (s session) connectable(path string) (string, error) {
+	if !s.user.Admin {
+		return "", errNoFolders
+	}
 	if !filepath.IsAbs(path) {
 		return "", problem.Invalid.Errorf("%q is not an absolute path. Give the folder's whole path.", path)
 	}
@@ -146,3 +150,5 @@ func revokeGrant(ctx context.Context, s session, in GrantRef) (None, error) {
 	}
 	return None{}, err
 }
+
+var errNoFolders = host.Refusal("use its folders")

@@ -17,6 +17,7 @@ import (
 	"tidebreak/internal/db"
 	"tidebreak/internal/frame"
 	"tidebreak/internal/guide"
+	"tidebreak/internal/host"
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
@@ -50,10 +51,13 @@ type Server struct {
 	Users     *users.Directory
 	Log       *slog.Logger
 
-	Team          bool   // it has users besides the operator
-	OperatorToken string // the data folder's, once it serves
-	PublicURL     string // the origin at which browsers reach a team's server, or "" if that is where it listens
+	Host              host.Keeper // nil unless it is a team's
+	Team              bool        // it has users besides the operator
+	OperatorToken     string      // the data folder's, once it serves
+	RequestsPerSecond int         // for each user
+	PublicURL         string      // the origin at which browsers reach a team's server, or "" if that is where it listens
 
+	limits limits
 	frames frame.Frames
 }
 

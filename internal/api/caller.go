@@ -10,6 +10,7 @@ import (
 
 	"tidebreak/internal/problem"
 	"tidebreak/internal/team/users"
+	"tidebreak/internal/turn/journal"
 )
 
 // A caller is whoever sent a request.
@@ -108,7 +109,7 @@ func (s *Server) needTeam() error {
 func credentialsOf(user string) string { return "credentials of " + user }
 
 // UserChanged tells every node that a user's role or tokens have changed.
-func (s *Server) UserChanged(id string) {
-	s.Journal.ListsChanged(credentialsOf(id))
-	s.Journal.ListsChanged(id)
+func UserChanged(j *journal.Journal, id string) {
+	j.ListsChanged(credentialsOf(id))
+	j.ListsChanged(id)
 }

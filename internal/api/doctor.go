@@ -11,5 +11,8 @@ var RunCheckUp = define("run-check-up", "POST /check-ups", "Check the data folde
 
 func runCheckUp(ctx context.Context, s session, _ None) (doctor.CheckUp, error) {
 	parts := doctor.Parts{DataDir: s.DataDir, DB: s.DB, Secrets: s.Secrets, Providers: s.Providers, MCP: s.MCP}
+	if !s.user.Admin {
+		return doctor.RunOwn(ctx, parts, s.owner), ctx.Err()
+	}
 	return doctor.Run(ctx, parts, s.owner), ctx.Err()
 }

@@ -21,7 +21,7 @@ import (
 var (
 	ReadFile        = define("read-file", "GET /chats/{chat}/file", "Read a text file that the chat can reach", readFile)
 	Undo            = define("undo", "POST /chats/{chat}/undo", "Take back what the file tools changed in connected folders", undo)
-	ListDirectories = define("list-directories", "GET /directories", "List the folders in a folder of this machine, to choose one to connect", listDirectories)
+	ListDirectories = defineAdmin("list-directories", "GET /directories", "List the folders in a folder of this machine, to choose one to connect", listDirectories)
 )
 
 // FileRef names a file as the model would.
@@ -32,6 +32,9 @@ type FileRef struct {
 
 func readFile(ctx context.Context, s session, in FileRef) (Result, error) {
 	current, err := getChat(ctx, s, ChatRef{in.Chat})
+	if err == nil {
+		current.Folders, err = s.Reachable(ctx, s.owner, current.Folders)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -68,6 +71,9 @@ func undo(ctx context.Context, s session, in UndoRequest) (UndoResult, error) {
 	var refusal error
 	if err := c.View(ctx, func(state *chat.State) { chosen, refusal = state.ToUndo(in.Body.Calls) }); err != nil || refusal != nil {
 		return result, errors.Join(err, refusal)
+	}
+	if !s.user.Admin {
+		return result, errNoFolders
 	}
 	env := tool.Env{Workspace: c.Workspace(), Blobs: c.Blobs()}
 	var changes []tool.Changes

@@ -46,7 +46,11 @@ func (s session) guidance(ctx context.Context, folders []permit.Folder, projectI
 	if err != nil && problem.KindOf(err) != problem.NotFound { // A project may be deleted at any time.
 		return tool.Guidance{}, p, err
 	}
-	return s.Guides.Gather(guide.Given{User: *settings.Instructions, ProjectName: p.Name, Project: p.Instructions}, folders), p, nil
+	guides, err := s.guidesOf(ctx, s.owner)
+	if err == nil {
+		folders, err = s.Reachable(ctx, s.owner, folders)
+	}
+	return guides.Gather(guide.Given{User: *settings.Instructions, ProjectName: p.Name, Project: p.Instructions}, folders), p, err
 }
 
 func listGuides(ctx context.Context, s session, in ChatRef) ([]tool.Guide, error) {
@@ -68,10 +72,11 @@ func listGuides(ctx context.Context, s session, in ChatRef) ([]tool.Guide, error
 
 // Skills are those that every chat has.
 type Skills struct {
-	Folder string       `json:"folder" doc:"Where they are looked for"`
+	Folder string       `json:"folder" doc:"Where they are looked for. It is empty for a member of a team"`
 	Skills []tool.Guide `json:"skills"`
 }
 
-func getSkills(_ context.Context, s session, _ None) (Skills, error) {
-	return Skills{s.Guides.Skills, orEmpty(s.Guides.Gather(guide.Given{}, nil).Guides)}, nil
+func getSkills(ctx context.Context, s session, _ None) (Skills, error) {
+	guides, err := s.guidesOf(ctx, s.owner)
+	return Skills{guides.Skills, orEmpty(guides.Gather(guide.Given{}, nil).Guides)}, err
 }

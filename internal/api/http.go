@@ -19,6 +19,7 @@ import (
 
 // Handler serves the API to whoever has a token, and the web app to anyone.
 func (s *Server) Handler(web http.Handler) http.Handler {
+	s.limits = newLimits(s.RequestsPerSecond)
 	private := http.NewServeMux()
 	s.describe(private)
 	private.HandleFunc("GET "+livePath, s.serveLive)
@@ -32,14 +33,14 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 	mux.Handle("GET "+frame.Prefix, &s.frames)
 	mux.HandleFunc("POST /sign-in", s.serveSignIn)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	mux.Handle(prefix+"/", s.signedIn(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	mux.Handle(prefix+"/", s.signedIn(s.limited(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > maxBody && r.URL.Path != uploadPath {
 			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is over the limit of %d MiB. Send less at a time.", maxBody>>20))
 			return
 		}
 		w.Header().Set("Cache-Control", "no-store")
 		private.ServeHTTP(w, r)
-	})))
+	}))))
 	return sameMachine(mux)
 }
 

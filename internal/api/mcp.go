@@ -29,7 +29,7 @@ var (
 	ReadMCPResource = define("read-mcp-resource", "POST /mcp-servers/{server}/resource", "Read a resource as text", readMCPResource)
 	GetMCPPrompt    = define("get-mcp-prompt", "POST /mcp-servers/{server}/prompt", "Fill in a prompt", getMCPPrompt)
 
-	FindProgram = define("find-program", "GET /programs", "Find the program that a command would run", findProgram)
+	FindProgram = defineAdmin("find-program", "GET /programs", "Find the program that a command would run", findProgram)
 )
 
 // MCPRef names an MCP server.

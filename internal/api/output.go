@@ -108,6 +108,9 @@ func saveOutput(ctx context.Context, s session, in OutputSaving) (result OutputS
 	if err != nil {
 		return result, err
 	}
+	if current.Folders, err = s.Reachable(ctx, s.owner, current.Folders); err != nil {
+		return result, err
+	}
 	env := tool.Env{Workspace: current.Workspace, Folders: current.Folders}
 	result.Path, result.Saved, err = files.Deliver(s.DataDir, env, in.Body.To, path.Base(output.Path), data, in.Body.Replace)
 	return result, err

@@ -71,7 +71,7 @@ func removeAPI(ctx context.Context, s session, in RESTRef) (None, error) {
 type RESTInspection struct{ Body rest.Settings }
 
 func inspectAPI(ctx context.Context, s session, in RESTInspection) (rest.About, error) {
-	return s.REST.Inspect(ctx, in.Body)
+	return s.REST.Inspect(ctx, s.owner, in.Body)
 }
 
 // RESTSearch is the request to list operations.

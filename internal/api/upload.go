@@ -70,6 +70,11 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusUnsupportedMediaType, "An upload is the file's bytes alone, and not a form. With curl, use --data-binary @FILE.")
 		return
 	}
+	release, err := s.limits.uploads.Take(r.Context(), nil)
+	if err != nil {
+		return // The client has gone.
+	}
+	defer release()
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	send := func(update UploadUpdate) {
 		_ = json.NewEncoder(w).Encode(update) // The client has gone.

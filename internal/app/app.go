@@ -11,7 +11,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +19,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/frame"
+	"tidebreak/internal/host"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool/rest"
 )
@@ -28,7 +28,7 @@ import (
 type Library struct {
 	db      *db.DB
 	changed func(owner string)
-	sample  string // the path of the sample folder
+	dataDir string
 	kinds   map[Kind]kind
 
 	bundles   *lru.Cache[revisionKey, frame.Files]
@@ -36,12 +36,11 @@ type Library struct {
 }
 
 // New starts nothing. It calls changed after a chat has published.
-func New(database *db.DB, dataDir string, apis *rest.APIs, changed func(owner string)) *Library {
-	sample := filepath.Join(dataDir, SampleFolder)
+func New(database *db.DB, dataDir string, apis *rest.APIs, keeper host.Keeper, changed func(owner string)) *Library {
 	bundles, _ := lru.New[revisionKey, frame.Files](4) // Only a size below one is an error.
-	return &Library{db: database, changed: changed, sample: sample, bundles: bundles, kinds: map[Kind]kind{
+	return &Library{db: database, changed: changed, dataDir: dataDir, bundles: bundles, kinds: map[Kind]kind{
 		API:    apiKind{apis},
-		Folder: folderKind{dataDir, sample},
+		Folder: folderKind{dataDir, keeper},
 	}}
 }
 

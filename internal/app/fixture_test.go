@@ -60,7 +60,7 @@ func setUp(t *testing.T) *fixture {
 	data, database := filepath.Join(home, "data"), dbtest.Open(t)
 	f.write("data/token", "ours")
 	f.write("notes/a.md", "first")
-	f.Library = New(database, data, rest.New(database, rest.Options{DataDir: data, Secrets: secret.New(database, data)}), func(string) {})
+	f.Library = New(database, data, rest.New(database, rest.Options{DataDir: data, Secrets: secret.New(database, data)}), nil, func(string) {})
 	f.crm = &gateway{"1", func(Call) (Result, error) { return Result{Status: 200}, nil }}
 	f.kinds[Gateway] = f.crm
 	return f

@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"tidebreak/internal/host"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool/files"
 )
@@ -22,10 +24,33 @@ const SampleFolder = "sample-notes"
 //go:embed sample-notes
 var samples embed.FS
 
-type folderKind struct{ dataDir, sample string }
+// sampleOf returns an owner's own copy, since an app may write there.
+func sampleOf(dataDir, owner string) string {
+	return filepath.Join(dataDir, "samples", owner, SampleFolder)
+}
 
-func (folderKind) locate(_ context.Context, r record, name string) (location, error) {
+type folderKind struct {
+	dataDir string
+	host    host.Keeper
+}
+
+// check takes the machine's folders from an owner who may no longer use them.
+func (k folderKind) check(ctx context.Context, owner, path string) error {
+	if path == sampleOf(k.dataDir, owner) {
+		return nil
+	}
+	err := k.host.Check(ctx, owner, "give an app a folder")
+	if problem.KindOf(err) == problem.Forbidden {
+		return problem.NotFound.Errorf("%w", err)
+	}
+	return err
+}
+
+func (k folderKind) locate(ctx context.Context, r record, name string) (location, error) {
 	path, chosen := r.folders[name]
+	if err := k.check(ctx, r.owner, path); err != nil {
+		return location{}, err
+	}
 	if !chosen {
 		return location{}, problem.NotFound.Errorf("Choose which of your folders %q is.", name)
 	}
@@ -51,13 +76,16 @@ type folderArguments struct {
 
 func (a folderArguments) isBase64() bool { return strings.EqualFold(a.Encoding, "base64") }
 
-func (k folderKind) prepare(_ context.Context, r record, call Call) (prepared, error) {
+func (k folderKind) prepare(ctx context.Context, r record, call Call) (prepared, error) {
 	var args folderArguments
 	if err := json.Unmarshal(call.Arguments, &args, json.RejectUnknownMembers(true)); err != nil {
 		return prepared{}, problem.Invalid.Errorf(`A folder's operations take the strings "path", "content" and "encoding", and nothing else.`)
 	}
 	folder := r.folders[call.Connection]
-	path, err := files.InFolder(k.dataDir, folder, folder == k.sample, args.Path)
+	if err := k.check(ctx, r.owner, folder); err != nil {
+		return prepared{}, err
+	}
+	path, err := files.InFolder(k.dataDir, folder, folder == sampleOf(k.dataDir, r.owner), args.Path)
 	if err != nil {
 		return prepared{}, err
 	}
@@ -101,10 +129,10 @@ func (a folderArguments) content() ([]byte, error) {
 }
 
 // laySamples leaves the folder alone once it is there.
-func (l *Library) laySamples() error {
+func laySamples(path string) error {
 	notes, _ := fs.Sub(samples, SampleFolder) // The name is valid.
-	if _, err := os.Stat(l.sample); err == nil {
+	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	return os.CopyFS(l.sample, notes)
+	return os.CopyFS(path, notes)
 }

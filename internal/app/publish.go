@@ -147,7 +147,7 @@ func (l *Library) bindFolder(c *checked, capability *Capability) error {
 	}
 	switch paths = slices.Compact(slices.Sorted(slices.Values(paths))); {
 	case len(paths) == 0 && given == SampleFolder:
-		paths = []string{l.sample}
+		paths = []string{sampleOf(l.dataDir, c.owner)}
 	case len(paths) != 1:
 		return fmt.Errorf("%.200q is not one connected folder. Name one of %q by its whole path, or ask the user to connect it. An app can list a subfolder of one.", given, all)
 	case capability.Access == readWrite && !writable:
@@ -158,8 +158,8 @@ func (l *Library) bindFolder(c *checked, capability *Capability) error {
 }
 
 func (l *Library) append(ctx context.Context, c checked) (Detail, error) {
-	if c.folders[SampleFolder] == l.sample {
-		if err := l.laySamples(); err != nil {
+	if sample := sampleOf(l.dataDir, c.owner); c.folders[SampleFolder] == sample {
+		if err := laySamples(sample); err != nil {
 			return Detail{}, err
 		}
 	}

@@ -32,7 +32,7 @@ type Check struct {
 type CheckUp struct {
 	OK     bool    `json:"ok" doc:"No check failed"`
 	Checks []Check `json:"checks"`
-	Logs   string  `json:"logs" doc:"The folder of the logs"`
+	Logs   string  `json:"logs" doc:"The folder of the logs. It is empty for a member of a team"`
 }
 
 // Parts are what is checked.
@@ -53,6 +53,14 @@ func Run(ctx context.Context, p Parts, owner string) CheckUp {
 		outcome("Credential store", "Secrets are sealed with a key in "+store+".", err),
 		checkSandbox(),
 	}, connections{p, owner, err == nil}.check(ctx)))
+}
+
+// RunOwn checks only an owner's providers and MCP servers, for one who may know nothing of the machine.
+func RunOwn(ctx context.Context, p Parts, owner string) CheckUp {
+	_, err := p.Secrets.Check(ctx)
+	own := conclude(p.DataDir, connections{p, owner, err == nil}.check(ctx))
+	own.Logs = ""
+	return own
 }
 
 // Unopened checks what it can of a data folder whose database could not be opened.

@@ -22,13 +22,14 @@ type Network struct {
 	Dial   Dial
 	Proxy  func(*http.Request) (*url.URL, error)
 	TLS    *tls.Config // for [Network.Transport]; nil trusts the system's authorities
+	Limit  Check       // optional: what one user may reach, beyond any other check
 }
 
 // A Dial opens a connection, as [net.Dialer.DialContext] does.
 type Dial = func(ctx context.Context, network, address string) (net.Conn, error)
 
 // System is this machine's network, with the proxy that its environment names.
-var System = Network{net.DefaultResolver.LookupNetIP, (&net.Dialer{Timeout: dialTimeout}).DialContext, http.ProxyFromEnvironment, nil}
+var System = Network{LookUp: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{Timeout: dialTimeout}).DialContext, Proxy: http.ProxyFromEnvironment}
 
 // dialTimeout leaves time for a host's next address, if its first is silent.
 const dialTimeout = 10 * time.Second
@@ -42,6 +43,9 @@ func (n Network) Dialer(check Check) Dial {
 		}
 		ips, err := n.LookUp(ctx, "ip", host)
 		if err != nil {
+			return nil, err
+		}
+		if err := n.checkLimit(ctx, host, port, ips); err != nil {
 			return nil, err
 		}
 		if err := check(ctx, host, port, ips); err != nil {

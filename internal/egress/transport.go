@@ -29,6 +29,9 @@ func (c checked) RoundTrip(request *http.Request) (*http.Response, error) {
 	// The proxy chooses the address, so this is the most that can be checked.
 	host := request.URL.Hostname()
 	ips, _ := c.network.LookUp(request.Context(), "ip", host)
+	if err := c.network.checkLimit(request.Context(), host, Port(request.URL), ips); err != nil {
+		return nil, err
+	}
 	if err := c.check(request.Context(), host, Port(request.URL), ips); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"tidebreak/internal/child"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/quota"
 )
 
 // A job is what a child is asked to do with its standard input.
@@ -52,20 +53,19 @@ var (
 	documentLimits = limits{20 * time.Minute, 2 * time.Minute, 1 << 30, 2 << 30}
 )
 
-// These bound how many children run at once, and so their memory together. A long document holds up no preview.
-var longJobs, shortJobs = make(chan struct{}, 2), make(chan struct{}, 2)
+// These bound how many children run at once, and so their memory together. A long document holds up no preview, and one user nobody else.
+var longJobs, shortJobs = quota.NewSlots(2, 1), quota.NewSlots(2, 1)
 
 func inChild[T any](ctx context.Context, asked job, file io.Reader, out io.Writer, limit limits) (result T, err error) {
 	running := shortJobs
 	if limit == documentLimits {
 		running = longJobs
 	}
-	select {
-	case running <- struct{}{}:
-		defer func() { <-running }()
-	case <-ctx.Done():
-		return result, ctx.Err()
+	release, err := running.Take(ctx, nil)
+	if err != nil {
+		return result, err
 	}
+	defer release()
 	if asked.Scratch, err = os.MkdirTemp("", "tidebreak-extract-"); err != nil {
 		return result, problem.Unavailable.Errorf("The file can't be unpacked: %w. Check the system's temporary folder.", err)
 	}

@@ -20,6 +20,7 @@ import (
 	"tidebreak/internal/app"
 	"tidebreak/internal/egress"
 	"tidebreak/internal/guide"
+	"tidebreak/internal/host"
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
@@ -59,14 +60,20 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	}
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
 	secrets := secret.New(database, dataDir)
+	people := users.New(database, func(id string) { api.UserChanged(chats, id) })
+	var keeper host.Keeper
+	if database.Postgres() != nil {
+		keeper = people.IsAdmin
+	}
 	providers := provider.New(database, secrets, os.Getenv)
+	providers.Host = keeper
 	isOurs := func(address *url.URL) bool { return listensAt(dataDir, address) }
-	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Log: log})
-	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs})
-	apps := app.New(database, dataDir, apis, chats.ListsChanged)
+	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper, Log: log})
+	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper})
+	apps := app.New(database, dataDir, apis, keeper, chats.ListsChanged)
 	server := &api.Server{Version: Version(), DataDir: dataDir, DB: database, Secrets: secrets, Journal: chats, Providers: providers, MCP: servers, REST: apis, Apps: apps, Sources: source.Store(dataDir), Log: log}
-	server.Users, server.Team = users.New(database, server.UserChanged), database.Postgres() != nil
-	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, IsOurs: isOurs}
+	server.Users, server.Host, server.Team = people, keeper, keeper != nil
+	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, Host: keeper, IsOurs: isOurs}
 	server.Projects, server.Guides = project.New(database, dataDir), guide.Library{DataDir: dataDir}
 	if home, err := os.UserHomeDir(); err == nil {
 		server.Guides.Skills = filepath.Join(home, ".agents", "skills")
@@ -76,6 +83,9 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 		Ferry: files.Ferry(dataDir), Sources: server.Sources,
 		Cite: sources.Shelf(dataDir).Cite, Log: log, RetryDelay: 500 * time.Millisecond,
 	}}
+	if server.Team {
+		holdToRoles(n.runner, server)
+	}
 	if err := n.joinable(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}

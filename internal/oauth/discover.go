@@ -33,9 +33,10 @@ type Client struct {
 }
 
 // New returns the client for the server at a URL that the user typed.
-func New(server *url.URL) *Client { return newClient(server, egress.System) }
+func New(server *url.URL) *Client { return NewOn(server, egress.System) }
 
-func newClient(server *url.URL, n egress.Network) *Client {
+// NewOn is New on a network of the caller's.
+func NewOn(server *url.URL, n egress.Network) *Client {
 	g := egress.NewGuard(server.Hostname(), n)
 	return &Client{server: server, guard: g, http: g.Client()}
 }

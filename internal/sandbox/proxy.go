@@ -35,6 +35,7 @@ type Proxy struct {
 	Registries Registries
 	Network    egress.Network
 	IsOurs     func(*url.URL) bool
+	PublicOnly bool // whatever the policy lists
 
 	mu      sync.Mutex
 	refused []string
@@ -83,6 +84,9 @@ func (p *Proxy) checkName(host, port string) error {
 }
 
 func (p *Proxy) checkAddresses(_ context.Context, host, port string, ips []netip.Addr) error {
+	if p.PublicOnly && !egress.IsPublic(host, ips) {
+		return p.refuse(host, port, "a private address, which only admins may reach")
+	}
 	_, byName := p.named().Lists(host, port)
 	for _, ip := range ips {
 		switch reach := egress.ReachOf(ip); {

@@ -57,6 +57,7 @@ type Command struct {
 	Workspace string
 	Folders   []permit.Folder
 	Private   string // our data folder, which is hidden but for the workspace
+	Guest     bool   // it gets none of the toolchains in our home folder
 	Limits    Limits
 	Output    io.Writer // gets both streams, from one goroutine at a time
 
@@ -152,7 +153,7 @@ func startOnHost(c Command, argv func(t toolchains, proxy net.Addr) []string) (_
 		}
 		proxy, r.release = r.listener.Addr(), func() { r.listener.Close() }
 	}
-	t := findToolchains()
+	t := findToolchains().of(c)
 	args := argv(t, proxy)
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, environment(c, t, temp, proxy), c.Output, c.Output

@@ -68,7 +68,7 @@ func (s Sandbox) start(c Command) (_ *running, err error) {
 	}
 	defer info.Close() //nolint:errcheck // It is only read.
 	w.add("--info-fd", w.pass(infoEnd))
-	t := findToolchains()
+	t := findToolchains().of(c)
 	if err := w.confine(c, layOut(c, t, linuxSystem())); err != nil {
 		return nil, err
 	}

@@ -37,6 +37,24 @@ func findToolchains() (t toolchains) {
 	return t
 }
 
+// of returns the toolchains that a command gets.
+func (t toolchains) of(c Command) toolchains {
+	home, err := filepath.EvalSymlinks(t.home)
+	if !c.Guest || err != nil || home == filepath.Dir(home) { // An account with no home of its own may be given /.
+		return t
+	}
+	atHome := func(path string) bool {
+		resolved, _ := filepath.EvalSymlinks(path)
+		return permit.Inside(t.home, path) || permit.Inside(home, resolved)
+	}
+	t.path, t.readable = slices.DeleteFunc(t.path, atHome), slices.DeleteFunc(t.readable, atHome)
+	t.env = slices.DeleteFunc(t.env, func(variable string) bool {
+		_, path, _ := strings.Cut(variable, "=")
+		return atHome(path)
+	})
+	return t
+}
+
 func (t *toolchains) add(dir string) {
 	defer func() {
 		if !slices.Contains(t.path, dir) {

@@ -36,7 +36,11 @@ func (r *Registry) Add(ctx context.Context, owner, name string, c Credentials) e
 	case strings.TrimSpace(c.BaseURL) == "":
 		return problem.Invalid.Errorf("An endpoint needs an address. Give it with --base-url URL.")
 	}
-	s, err := r.resolve(owner, name, row{format: cmp.Or(c.Format, Compatible)})
+	trusted, err := r.Host.Allows(ctx, owner)
+	if err != nil {
+		return err
+	}
+	s, err := r.resolve(owner, trusted, name, row{format: cmp.Or(c.Format, Compatible)})
 	if err != nil {
 		return err
 	}
@@ -56,6 +60,9 @@ func (r *Registry) set(ctx context.Context, s setup, c Credentials) error {
 	key, keyErr := cleanKey(c.Key, "The key")
 	baseURL, err := cleanURL(c.BaseURL, "The address")
 	if err = cmp.Or(keyErr, err); err != nil {
+		return err
+	}
+	if err := r.Host.CheckURL(ctx, s.owner, cmp.Or(baseURL, s.BaseURL)); err != nil {
 		return err
 	}
 	next := s.stored
@@ -103,7 +110,7 @@ func (r *Registry) set(ctx context.Context, s setup, c Credentials) error {
 
 // verify tries an address with a key or else, if the address is the present one, with the key that it has.
 func (r *Registry) verify(ctx context.Context, s setup, baseURL, key string) (err error) {
-	server := stream.Server{Provider: s.Name, BaseURL: baseURL, Key: key}
+	server := stream.Server{Provider: s.Name, BaseURL: baseURL, Key: key, PublicOnly: s.guest}
 	if key == "" && baseURL == s.BaseURL {
 		s.Ready = s.Ready || s.Kind == Local
 		if server, err = r.server(ctx, s); err != nil {

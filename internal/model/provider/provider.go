@@ -9,11 +9,15 @@ import (
 	"context"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/host"
 	"tidebreak/internal/secret"
 )
 
 // A Registry finds models. It is safe for concurrent use.
 type Registry struct {
+	// Host says who gets the keys and addresses in the environment, and private addresses. Set it before use.
+	Host host.Keeper
+
 	db     *db.DB
 	box    *secret.Box
 	getenv func(string) string

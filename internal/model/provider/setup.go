@@ -23,6 +23,7 @@ type setup struct {
 	adapter format
 	owner   string
 	stored  row
+	guest   bool // its owner may not use the machine
 	chosen  bool // it was set up for Tidebreak, and not just found in the environment
 	// keyURL is the address of a key that is withheld, being for another than BaseURL.
 	keyURL string
@@ -33,12 +34,20 @@ func (r *Registry) setup(ctx context.Context, owner, name string) (setup, error)
 	if err != nil {
 		return setup{}, err
 	}
-	return r.resolve(owner, name, rows[name])
+	trusted, err := r.Host.Allows(ctx, owner)
+	if err != nil {
+		return setup{}, err
+	}
+	return r.resolve(owner, trusted, name, rows[name])
 }
 
 // setups returns the presets, and then the owner's endpoints.
 func (r *Registry) setups(ctx context.Context, owner string) ([]setup, error) {
 	rows, err := r.rows(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
+	trusted, err := r.Host.Allows(ctx, owner)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +62,7 @@ func (r *Registry) setups(ctx context.Context, owner string) ([]setup, error) {
 	}
 	all := make([]setup, len(names))
 	for i, name := range names {
-		if all[i], err = r.resolve(owner, name, rows[name]); err != nil {
+		if all[i], err = r.resolve(owner, trusted, name, rows[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +70,11 @@ func (r *Registry) setups(ctx context.Context, owner string) ([]setup, error) {
 }
 
 // resolve prefers the environment's address, and the stored key.
-func (r *Registry) resolve(owner, name string, stored row) (s setup, err error) {
+func (r *Registry) resolve(owner string, trusted bool, name string, stored row) (s setup, err error) {
+	getenv := r.getenv
+	if !trusted {
+		getenv = func(string) string { return "" }
+	}
 	p, known := presetNamed(name)
 	var envURL string
 	switch {
@@ -71,14 +84,14 @@ func (r *Registry) resolve(owner, name string, stored row) (s setup, err error) 
 		return s, problem.Invalid.Errorf(
 			"There is no provider %q. The providers are: %s. Add an endpoint of your own with `tidebreak provider add NAME --base-url URL`.", name, presetNames())
 	default:
-		if envURL, err = cleanURL(r.getenv(p.urlVariable()), p.urlVariable()); err != nil {
+		if envURL, err = cleanURL(getenv(p.urlVariable()), p.urlVariable()); err != nil {
 			return s, err
 		}
 		if name == "ollama" {
-			p.url = cmp.Or(ollamaURL(r.getenv("OLLAMA_HOST")), p.url)
+			p.url = cmp.Or(ollamaURL(getenv("OLLAMA_HOST")), p.url)
 		}
 	}
-	s = setup{preset: p, owner: owner, stored: stored, chosen: stored.exists || envURL != ""}
+	s = setup{preset: p, owner: owner, stored: stored, guest: !trusted, chosen: stored.exists || envURL != ""}
 	s.Status = Status{
 		Name: name, Title: p.title, Kind: p.kind, Format: cmp.Or(p.format, Compatible), BaseURL: cmp.Or(envURL, stored.baseURL, p.url),
 		Key: KeyNone, KeyVariable: p.keyVariable, Stored: stored.exists, Added: stored.format != "",
@@ -90,7 +103,7 @@ func (r *Registry) resolve(owner, name string, stored row) (s setup, err error) 
 			s.keyURL = forURL
 		}
 	}
-	if strings.TrimSpace(r.getenv(p.keyVariable)) != "" {
+	if strings.TrimSpace(getenv(p.keyVariable)) != "" {
 		// A stored address doesn't draw away a key that is meant for the provider's own.
 		offer(KeyEnvironment, cmp.Or(envURL, p.keyURL, p.url, stored.baseURL))
 	}
@@ -120,7 +133,7 @@ func (r *Registry) server(ctx context.Context, s setup) (server stream.Server, e
 	if !s.Ready {
 		return server, s.notReady()
 	}
-	server = stream.Server{Provider: s.Name, BaseURL: s.BaseURL}
+	server = stream.Server{Provider: s.Name, BaseURL: s.BaseURL, PublicOnly: s.guest}
 	if text := r.getenv(stallVariable); text != "" {
 		if server.Stall, err = time.ParseDuration(text); err != nil || server.Stall <= 0 {
 			return server, problem.Invalid.Errorf("%s is %q, but must be a length of time, such as 90s or 30m.", stallVariable, text)

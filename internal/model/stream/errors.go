@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tidebreak/internal/model"
+	"tidebreak/internal/problem"
 )
 
 const (
@@ -92,6 +93,9 @@ func (s Server) presentable(message string) string {
 }
 
 func (s Server) unreachable(err error) error {
+	if problem.KindOf(err) == problem.Forbidden {
+		return Final("%v. Choose a provider with a public address.", err)
+	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return Final("The certificate of %s is not trusted: %v. Check the address, or add its authority to this system's.", s.BaseURL, err)
 	}

@@ -19,6 +19,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"tidebreak/internal/egress"
+	"tidebreak/internal/host"
 )
 
 const (
@@ -38,6 +41,8 @@ type Server struct {
 	IfMissing string
 	// Stall, unless zero, is how long the server may be silent, in place of the defaults.
 	Stall time.Duration
+	// PublicOnly keeps requests from this machine and from private networks.
+	PublicOnly bool
 }
 
 // A Handler takes the events of one reply. It keeps no data past a call.
@@ -127,7 +132,7 @@ func (s Server) exchange(ctx context.Context, method, path string, body [][]byte
 	if req.URL.Scheme == "https" {
 		loadRoots()
 	}
-	res, err := send(req)
+	res, err := send(s.transport(), req)
 	if err != nil {
 		return s.unreachable(err)
 	}
@@ -172,21 +177,38 @@ func (s Server) request(ctx context.Context, method, path string, body [][]byte)
 
 // send moves to another connection if a kept one fails at once, so it was closed already.
 // llama.cpp closes each after its stream. Unlike a Client, send follows no redirect.
-func send(req *http.Request) (*http.Response, error) {
+func send(transport http.RoundTripper, req *http.Request) (*http.Response, error) {
 	var reused atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(conn httptrace.GotConnInfo) { reused.Store(conn.Reused) }}
 	start := time.Now()
-	res, err := transport().RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
+	res, err := transport.RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
 	if err == nil || !reused.Load() || req.GetBody == nil || time.Since(start) > time.Second {
 		return res, err
 	}
 	if req.Body, err = req.GetBody(); err != nil {
 		return nil, err
 	}
-	return transport().RoundTrip(req)
+	return transport.RoundTrip(req)
 }
 
-var transport = sync.OnceValue(func() *http.Transport {
+// Each has its own connections, so that one to a private address never serves a request that may not go there.
+var (
+	anywhere = sync.OnceValue(newTransport)
+	public   = sync.OnceValue(func() http.RoundTripper {
+		network := egress.System
+		network.Limit = host.PublicOnly
+		return network.Limited(newTransport())
+	})
+)
+
+func (s Server) transport() http.RoundTripper {
+	if s.PublicOnly {
+		return public()
+	}
+	return anywhere()
+}
+
+func newTransport() *http.Transport {
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
@@ -197,7 +219,7 @@ var transport = sync.OnceValue(func() *http.Transport {
 		// Pings find the connection that died while a laptop slept.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}
-})
+}
 
 // loadRoots reads the system's certificates while the first connection is being
 // made. The handshake waits for them, and reports any failure.

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tidebreak/internal/oauth"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/scrub"
 )
@@ -43,7 +44,8 @@ type connection struct {
 	record
 	hidden      *scrub.Scrubber
 	program     string
-	printed     *tail // nil for a remote server
+	oauth       *oauth.Client // nil for a local server
+	printed     *tail         // nil for a remote server
 	calls       calls
 	listChanged chan struct{}
 	ailing      atomic.Bool // its last request was reported as a fault of the server's
@@ -77,6 +79,9 @@ func (s *Servers) connect(ctx context.Context, slot *slot, r record) (*connectio
 	defer context.AfterFunc(c.ctx, cancel)()
 
 	secrets, err := s.secretsOf(ctx, r)
+	if err == nil {
+		err = s.permitted(ctx, r)
+	}
 	c.hidden.Learn(secrets.credentials()...)
 	for name, value := range secrets.Env {
 		learnVariable(c.hidden, name, value)

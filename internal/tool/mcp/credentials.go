@@ -130,7 +130,7 @@ func (c *connection) diagnose(ctx context.Context, err error) status {
 	}
 	learnt.Health, learnt.Problem = NeedsAttention, err.Error()
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		if c.config.Auth == AuthOAuth || oauth.New(c.config.endpoint()).OnOffer(ctx, refused.challenge) {
+		if c.config.Auth == AuthOAuth || c.oauth.OnOffer(ctx, refused.challenge) {
 			learnt.SignIn = &refused.challenge
 		}
 	}

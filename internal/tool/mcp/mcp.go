@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/egress"
+	"tidebreak/internal/host"
 	"tidebreak/internal/secret"
 )
 
@@ -31,6 +33,7 @@ type Options struct {
 	Log     *slog.Logger       // optional
 	// IsOurs, which is optional, reports whether Tidebreak itself listens at a URL.
 	IsOurs func(*url.URL) bool
+	Host   host.Keeper
 }
 
 // Servers holds every owner's servers. It is safe for concurrent use.
@@ -38,6 +41,7 @@ type Servers struct {
 	db      *db.DB
 	options Options
 	backoff time.Duration // before the first attempt to reconnect
+	network egress.Network
 	login   loginPath
 	ask     func(context.Context, Program) (bool, error) // nil where there is no dialog
 
@@ -58,7 +62,7 @@ func New(database *db.DB, options Options) *Servers {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &Servers{db: database, options: options, backoff: firstBackoff, slots: map[string]*slot{}, signIns: map[string]*signIn{}}
+	s := &Servers{db: database, options: options, backoff: firstBackoff, network: egress.System, slots: map[string]*slot{}, signIns: map[string]*signIn{}}
 	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	return s
 }

@@ -41,6 +41,7 @@ type remote struct {
 	url         *url.URL
 	credentials *credentials
 	transport   *http.Transport
+	limited     http.RoundTripper // transport, as far as the owner may reach
 
 	legacy     atomic.Bool  // the server speaks HTTP with SSE, as before 2025
 	lastStatus atomic.Int32 // of a POST
@@ -53,6 +54,7 @@ func (s *Servers) connectRemote(ctx context.Context, c *connection, secrets Secr
 	if s.options.IsOurs != nil && s.options.IsOurs(r.url) {
 		return problem.Invalid.Errorf("That URL is Tidebreak's own address. Enter the MCP server's.")
 	}
+	r.limited, c.oauth = s.networkOf(c.record).Limited(r.transport), s.oauthOf(c.record)
 	r.credentials = s.newCredentials(c, secrets)
 	c.link = r
 	c.hidden.Learn(r.url.RawQuery)
@@ -119,8 +121,8 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (r *remote) send(request *http.Request) (*http.Response, error) {
-	response, err := r.transport.RoundTrip(request)
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && request.Context().Err() == nil {
+	response, err := r.limited.RoundTrip(request)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && request.Context().Err() == nil || problem.KindOf(err) == problem.Forbidden {
 		r.dead.Store(true)
 		return nil, unsent{err}
 	}

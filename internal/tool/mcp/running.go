@@ -99,6 +99,9 @@ func (sl *slot) live(h handle) *connection {
 func (s *Servers) running(ctx context.Context, owner, name string, h handle) (*connection, error) {
 	sl := s.slot(record{id: h.id})
 	if c := sl.live(h); c != nil {
+		if err := s.endUnpermitted(ctx, c); err != nil {
+			return nil, err
+		}
 		return c, nil
 	}
 	select {

@@ -77,6 +77,9 @@ func (s *Servers) revise(ctx context.Context, old record, draft Draft) (record, 
 	}
 	r := old
 	r.name, r.config = draft.Name, draft.Config
+	if err := s.permitted(ctx, r); err != nil {
+		return old, err
+	}
 	if draft.Enabled != nil {
 		r.enabled = *draft.Enabled
 	}

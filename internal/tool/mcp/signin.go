@@ -83,7 +83,7 @@ func (s *Servers) beginSignIn(ctx context.Context, r record) (*oauth.Flow, oauth
 	}
 	request.ClientSecret = secrets.ClientSecret
 	request.Previous, _ = secret.OpenJSON[oauth.Grant](ctx, s.options.Secrets, r.grant, r.purpose("grant")) // A damaged one is about to be replaced.
-	flow, err := oauth.New(r.config.endpoint()).Begin(ctx, request)
+	flow, err := s.oauthOf(r).Begin(ctx, request)
 	return flow, request.Challenge, err
 }
 
@@ -178,7 +178,7 @@ func (s *Servers) SignOut(ctx context.Context, owner, name string) (Server, erro
 	if grant, err := secret.OpenJSON[oauth.Grant](ctx, s.options.Secrets, old.grant, old.purpose("grant")); err == nil {
 		revoking, cancel := context.WithTimeout(ctx, sideTimeout)
 		defer cancel()
-		_ = oauth.New(r.config.endpoint()).Revoke(revoking, grant) // We no longer have the tokens either way.
+		_ = s.oauthOf(r).Revoke(revoking, grant) // We no longer have the tokens either way.
 	}
 	return s.get(ctx, owner, name)
 }

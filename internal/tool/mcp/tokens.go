@@ -11,7 +11,7 @@ import (
 
 func (s *Servers) tokens(r record, hidden *scrub.Scrubber) *oauth.Tokens {
 	return &oauth.Tokens{
-		Client: oauth.New(r.config.endpoint()), Secrets: s.options.Secrets, Purpose: r.purpose("grant"), Hidden: hidden,
+		Client: s.oauthOf(r), Secrets: s.options.Secrets, Purpose: r.purpose("grant"), Hidden: hidden,
 		Lock: filepath.Join(s.options.DataDir, "locks", "mcp-"+r.id),
 		Load: func(ctx context.Context) ([]byte, error) {
 			return db.One(ctx, s.db, db.Column[[]byte], `SELECT sealed_grant FROM mcp_servers WHERE id = $1 AND audience = $2`, r.id, r.audience)

@@ -63,16 +63,20 @@ func (s *Servers) Tools(ctx context.Context, owner string, scope tool.Scope) ([]
 	return tools, err
 }
 
-// Prune ends the servers that another process has removed or disabled.
+// Prune ends the servers that another process has removed or disabled, or that their owners may no longer have.
 func (s *Servers) Prune(ctx context.Context) (err error) {
 	owners := map[string]bool{}
+	var open []*connection
 	s.mu.Lock()
 	for _, sl := range s.slots {
-		if sl.connection.Load() != nil {
-			owners[sl.owner] = true
+		if c := sl.connection.Load(); c != nil {
+			owners[c.owner], open = true, append(open, c)
 		}
 	}
 	s.mu.Unlock()
+	for _, c := range open {
+		_ = s.endUnpermitted(ctx, c) // Its next call is told.
+	}
 	for owner := range owners {
 		_, failure := s.shelves(ctx, owner, tool.Scope{})
 		err = errors.Join(err, failure)

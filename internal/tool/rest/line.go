@@ -42,7 +42,7 @@ func (c *connection) open(ctx context.Context) (*line, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &line{config: c.config, secrets: secrets, transport: a.newTransport(c.config, secrets.ProxyLogin)}
+	l := &line{config: c.config, secrets: secrets, transport: a.newTransport(c.owner, c.config, secrets.ProxyLogin)}
 	l.hidden.Learn(secrets.spellings(c.config)...)
 	if c.config.TokenURL != "" {
 		l.tokens = &oauth.Tokens{

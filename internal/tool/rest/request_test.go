@@ -188,7 +188,7 @@ func TestAddressesAreCheckedAsTheyAreDialed(t *testing.T) {
 		resolved, dialed = ip, ""
 		_, err := f.call("getIssue", first)
 		f.wantError(err, false, want)
-		_, err = f.Inspect(t.Context(), Settings{Source: Source{URL: "http://tracker.test:7460/openapi.json"}})
+		_, err = f.Inspect(t.Context(), owner, Settings{Source: Source{URL: "http://tracker.test:7460/openapi.json"}})
 		if f.wantError(err, false, want); (dialed != "") != (want == "dialed") {
 			t.Errorf("%s: dialed %q", ip, dialed)
 		}
@@ -224,10 +224,10 @@ func TestACompanysProxyAndAuthority(t *testing.T) {
 		return []netip.Addr{ip}, err
 	}
 	settings := Settings{Source: Source{URL: "https://example.com/openapi.yaml"}, Config: Config{Proxy: f.service.URL}}
-	_, err := f.Inspect(t.Context(), settings)
+	_, err := f.Inspect(t.Context(), owner, settings)
 	f.wantError(err, false, "Proxy Authentication Required")
 	settings.Secrets.ProxyLogin = "user:" + planted
-	_, err = f.Inspect(t.Context(), settings)
+	_, err = f.Inspect(t.Context(), owner, settings)
 	f.wantError(err, false, "add its certificate")
 	settings.Config.Certificates = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: inner.Certificate().Raw}))
 	api, err := f.Add(t.Context(), owner, "tracker", settings)

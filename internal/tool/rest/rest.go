@@ -17,6 +17,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/egress"
+	"tidebreak/internal/host"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/tool/rest/openapi"
 )
@@ -30,6 +31,7 @@ type Options struct {
 	Secrets *secret.Box
 	Changed func(owner string)  // optional: called when what is listed has changed of itself
 	IsOurs  func(*url.URL) bool // optional: reports whether Tidebreak itself listens at a URL
+	Host    host.Keeper
 }
 
 // APIs holds every owner's REST connected apps. It is safe for concurrent use.

@@ -50,13 +50,16 @@ func (a *APIs) save(ctx context.Context, old record, settings Settings, draft bo
 	if old.id == "" || settings.Source.given() {
 		login := cmp.Or(settings.Secrets.ProxyLogin, stored.keptFor(old.config, settings.Config).ProxyLogin)
 		var document *openapi.Document
-		if document, r.about, err = a.read(ctx, settings.Source, settings.Config, login); err != nil {
+		if document, r.about, err = a.read(ctx, r.owner, settings.Source, settings.Config, login); err != nil {
 			return API{}, err
 		}
 		c = contentsOf(document)
 		r.digest = c.digest
 	}
 	if r.config, err = settings.Config.normalized(r.about); err != nil {
+		return API{}, err
+	}
+	if err := a.options.Host.CheckURL(ctx, r.owner, cmp.Or(r.config.Proxy, r.config.BaseURL)); err != nil {
 		return API{}, err
 	}
 	if a.options.IsOurs != nil && a.options.IsOurs(r.config.base()) {

@@ -41,7 +41,7 @@ func (a *APIs) SignIn(ctx context.Context, owner, name string) (page string, err
 	if err := a.lifetime.Err(); err != nil {
 		return "", err
 	}
-	transport := a.newTransport(r.config, secrets.ProxyLogin)
+	transport := a.newTransport(r.owner, r.config, secrets.ProxyLogin)
 	flow, err := oauth.Through(transport).BeginAt(r.config.AuthorizationURL, r.config.blankGrant(secrets))
 	if err != nil {
 		return "", problem.Unavailable.Errorf("Signing in to %s can't begin: %w.", name, err)

@@ -39,18 +39,18 @@ type About struct {
 }
 
 // Inspect reads a source and stores nothing, so that the user sees where a credential would go before giving it.
-func (a *APIs) Inspect(ctx context.Context, settings Settings) (About, error) {
-	_, about, err := a.read(ctx, settings.Source, settings.Config, settings.Secrets.ProxyLogin)
+func (a *APIs) Inspect(ctx context.Context, owner string, settings Settings) (About, error) {
+	_, about, err := a.read(ctx, owner, settings.Source, settings.Config, settings.Secrets.ProxyLogin)
 	return about, err
 }
 
-func (a *APIs) read(ctx context.Context, source Source, config Config, proxyLogin string) (document *openapi.Document, about About, err error) {
+func (a *APIs) read(ctx context.Context, owner string, source Source, config Config, proxyLogin string) (document *openapi.Document, about About, err error) {
 	var from *url.URL
 	switch {
 	case source.Document != nil && source.URL != "", len(source.Outlines) > 0 && (source.Document != nil || source.URL != ""):
 		err = problem.Invalid.Errorf("Give a document, its URL or a list of operations, but only one of them.")
 	case source.URL != "":
-		if source.Document, from, err = a.fetch(ctx, source.URL, config, proxyLogin); err == nil {
+		if source.Document, from, err = a.fetch(ctx, owner, source.URL, config, proxyLogin); err == nil {
 			document, err = openapi.Read(source.Document)
 		}
 	case source.Document != nil:
@@ -75,12 +75,12 @@ func (a *APIs) read(ctx context.Context, source Source, config Config, proxyLogi
 }
 
 // fetch also returns where the document was found in the end.
-func (a *APIs) fetch(ctx context.Context, address string, config Config, proxyLogin string) ([]byte, *url.URL, error) {
+func (a *APIs) fetch(ctx context.Context, owner, address string, config Config, proxyLogin string) ([]byte, *url.URL, error) {
 	u, err := webAddress("document's URL", address)
 	if err = cmp.Or(err, config.normalizeNetwork()); err != nil {
 		return nil, nil, err
 	}
-	transport := a.newTransport(config, proxyLogin)
+	transport := a.newTransport(owner, config, proxyLogin)
 	defer transport.CloseIdleConnections()
 	client := &http.Client{Transport: transport, Timeout: fetchTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if len(via) <= maxRedirects && (egress.SameOrigin(next.URL, u) || next.URL.Scheme == "https" && next.URL.Host == u.Host) {

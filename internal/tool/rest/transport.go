@@ -21,20 +21,24 @@ import (
 // A transport is the way to one API: through its proxy, trusting its authorities, and never back to us.
 type transport struct {
 	*http.Transport
-	apis *APIs
+	apis    *APIs
+	network egress.Network // as its owner may use it
+	proxy   *url.URL       // the API's own, if it has one
 }
 
 // newTransport speaks only HTTP/1.1, for which it is certain when net/http sends a request again.
-func (a *APIs) newTransport(config Config, proxyLogin string) transport {
+func (a *APIs) newTransport(owner string, config Config, proxyLogin string) transport {
+	network := a.options.Host.Network(owner, a.network)
+	var own *url.URL
 	t := &http.Transport{
-		Proxy: a.network.Proxy, DialContext: a.network.Dialer(a.checkAddress),
+		Proxy: network.Proxy, DialContext: network.Dialer(a.checkAddress),
 		MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: maxReplyHeaders,
 	}
 	if proxy, err := url.Parse(config.Proxy); err == nil && config.Proxy != "" {
 		if user, password, _ := strings.Cut(proxyLogin, ":"); proxyLogin != "" {
 			proxy.User = url.UserPassword(user, password)
 		}
-		t.Proxy = http.ProxyURL(proxy)
+		own, t.Proxy = proxy, http.ProxyURL(proxy)
 	}
 	if config.Certificates != "" {
 		roots, err := x509.SystemCertPool()
@@ -44,11 +48,22 @@ func (a *APIs) newTransport(config Config, proxyLogin string) transport {
 		roots.AppendCertsFromPEM([]byte(config.Certificates))
 		t.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	return transport{t, a}
+	return transport{t, a, network, own}
 }
 
 // RoundTrip judges what it can of a host that a proxy will dial.
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t transport) RoundTrip(request *http.Request) (_ *http.Response, err error) {
+	if t.proxy != nil {
+		err = t.network.Vet(request.Context(), t.proxy)
+	} else {
+		request, err = t.network.Admit(request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if isOurs := t.apis.options.IsOurs; isOurs != nil && isOurs(request.URL) { // A team's server is known by its name.
+		return nil, errOurs
+	}
 	if proxy, err := t.Proxy(request); proxy != nil && err == nil {
 		host := request.URL.Hostname()
 		ip, err := netip.ParseAddr(host)
@@ -64,6 +79,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.Transport.RoundTrip(request)
 }
 
+var errOurs = errors.New("that is Tidebreak's own address. Enter the API's")
+
 // checkAddress allows private and local addresses, since the user typed the host.
 func (a *APIs) checkAddress(_ context.Context, host, port string, ips []netip.Addr) error {
 	for _, ip := range ips {
@@ -71,7 +88,7 @@ func (a *APIs) checkAddress(_ context.Context, host, port string, ips []netip.Ad
 			return fmt.Errorf("%s is a link-local address, or no host's. Enter the server's own name, or localhost", host)
 		}
 		if a.options.IsOurs != nil && a.options.IsOurs(&url.URL{Scheme: "http", Host: net.JoinHostPort(ip.Unmap().String(), port)}) {
-			return errors.New("that is Tidebreak's own address. Enter the API's")
+			return errOurs
 		}
 	}
 	return nil

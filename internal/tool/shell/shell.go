@@ -16,7 +16,9 @@ import (
 	"time"
 
 	"tidebreak/internal/egress"
+	"tidebreak/internal/host"
 	"tidebreak/internal/permit"
+	"tidebreak/internal/quota"
 	"tidebreak/internal/sandbox"
 	"tidebreak/internal/tool"
 )
@@ -27,6 +29,8 @@ type Options struct {
 	IsOurs  func(*url.URL) bool // reports whether Tidebreak itself listens at a URL
 	// TrustsUnconfined reports whether an owner lets Allow all run commands where there is no sandbox.
 	TrustsUnconfined func(ctx context.Context, owner string) (bool, error)
+	// Host, if it is set, makes this a shared machine, where no command runs outside the sandbox.
+	Host host.Keeper
 }
 
 const (
@@ -57,17 +61,18 @@ type shell struct {
 	detect  func() sandbox.Sandbox
 	network egress.Network
 	limits  sandbox.Limits
-	slots   chan struct{} // one for each running command
+	slots   *quota.Slots // one for each running command
 }
 
 // Tools starts nothing.
 func Tools(options Options) []tool.Tool { return []tool.Tool{newShell(options).tool()} }
 
 func newShell(options Options) *shell {
+	slots := max(8, runtime.NumCPU())
 	return &shell{
 		Options: options, detect: sandbox.Detect, network: egress.System,
 		limits: sandbox.Limits{Memory: 4 << 30, Processes: 512, Output: 16 << 20, Disk: 4 << 30},
-		slots:  make(chan struct{}, max(8, runtime.NumCPU())),
+		slots:  quota.NewSlots(slots, slots/2),
 	}
 }
 
@@ -79,6 +84,9 @@ func (s *shell) prepare(ctx context.Context, env tool.Env, args arguments) (tool
 		return tool.Prepared{}, err
 	}
 	box := s.detect()
+	if box.Problem != "" && s.Host != nil {
+		return tool.Prepared{}, fmt.Errorf("This server runs commands only in a sandbox, and has none. Do without commands, and tell the user that an admin must mend this: %s", box.Problem)
+	}
 	if c.Unconfined = box.Problem; c.Unconfined != "" {
 		trusted, err := s.TrustsUnconfined(ctx, env.Owner)
 		if err != nil {
@@ -121,18 +129,15 @@ func excerpt(command string) string {
 func (s *shell) run(ctx context.Context, env tool.Env, box sandbox.Sandbox, c permit.Command) (tool.Result, error) {
 	out := &output{progress: env.Progress}
 	defer out.close()
-	select {
-	case s.slots <- struct{}{}:
-	default:
-		out.report("Waiting for other commands to finish…")
-		select {
-		case s.slots <- struct{}{}:
-			out.report(running)
-		case <-ctx.Done():
-			return tool.Result{}, tool.ErrNotBegun
-		}
+	waited := false
+	release, err := s.slots.Take(ctx, func() { waited = true; out.report("Waiting for other commands to finish…") })
+	if err != nil {
+		return tool.Result{}, tool.ErrNotBegun
 	}
-	defer func() { <-s.slots }()
+	defer release()
+	if waited {
+		out.report(running)
+	}
 
 	command, err := s.place(env, c)
 	if errors.Is(err, errNoDir) {
@@ -141,10 +146,16 @@ func (s *shell) run(ctx context.Context, env tool.Env, box sandbox.Sandbox, c pe
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("Not run: %w. Tell the user.", err)
 	}
-	command.Output = out
-	proxy := &sandbox.Proxy{Policy: c.Network, Network: s.network, IsOurs: s.IsOurs}
+	trusted, err := s.Host.Allows(ctx, env.Owner)
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("Not run: %w", err)
+	}
+	command.Output, command.Guest = out, !trusted
+	proxy := &sandbox.Proxy{Policy: c.Network, Network: s.network, IsOurs: s.IsOurs, PublicOnly: !trusted}
 	if c.Network.Reach != permit.NoNetwork {
-		proxy.Registries = sandbox.FindRegistries()
+		if trusted {
+			proxy.Registries = sandbox.FindRegistries()
+		}
 		command.Proxy, command.ProxiesLoopback, command.Registries = proxy.Serve, proxy.NamesLoopback(), proxy.Registries
 	}
 	code, err := box.Run(ctx, command)

@@ -59,7 +59,7 @@ func (w *Web) search(ctx context.Context, owner string, chosen choice, query str
 	if err != nil {
 		return "", err
 	}
-	found, err := w.ask(ctx, chosen.SearchService, key, query)
+	found, err := w.ask(ctx, owner, chosen.SearchService, key, query)
 	if err != nil {
 		return "", err
 	}
@@ -84,10 +84,10 @@ func oneLine(text string, most int) string {
 }
 
 // ask hides the key wherever the service echoes it.
-func (w *Web) ask(ctx context.Context, service SearchService, key, query string) (found answer, _ error) {
+func (w *Web) ask(ctx context.Context, owner string, service SearchService, key, query string) (found answer, _ error) {
 	var secrets scrub.Scrubber
 	secrets.Learn(key)
-	status, body, err := w.exchange(ctx, service, service.ask(query, key))
+	status, body, err := w.exchange(ctx, owner, service, service.ask(query, key))
 	if err != nil {
 		return found, fmt.Errorf("%s can't be reached: %s. Check the address and the connection.", service.Title, secrets.Text(reason(err, searchTimeout)))
 	}
@@ -102,7 +102,7 @@ func (w *Web) ask(ctx context.Context, service SearchService, key, query string)
 }
 
 // exchange follows no redirect, so a key and a query go only where they were meant to.
-func (w *Web) exchange(ctx context.Context, service SearchService, r request) (status int, _ []byte, _ error) {
+func (w *Web) exchange(ctx context.Context, owner string, service SearchService, r request) (status int, _ []byte, _ error) {
 	method, check := http.MethodGet, onlyPublic
 	if service.Keys == "" {
 		check = w.notOurs
@@ -122,7 +122,7 @@ func (w *Web) exchange(ctx context.Context, service SearchService, r request) (s
 		return 0, nil, err
 	}
 	request.Header, request.URL.RawQuery = r.header, r.query.Encode()
-	response, err := w.Network.Transport(check).RoundTrip(request)
+	response, err := w.Host.Network(owner, w.Network).Transport(check).RoundTrip(request)
 	if err != nil {
 		return 0, nil, err
 	}

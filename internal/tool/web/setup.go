@@ -92,7 +92,7 @@ func (w *Web) SetUp(ctx context.Context, owner string, setup SearchSetup) error 
 	if err != nil {
 		return err
 	}
-	if _, err := w.ask(ctx, service, key, "weather"); err != nil {
+	if _, err := w.ask(ctx, owner, service, key, "weather"); err != nil {
 		return problem.Unavailable.Errorf("%w Nothing was saved.", err)
 	}
 	var sealed []byte

@@ -12,13 +12,12 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/egress"
-	"tidebreak/internal/loopback"
+	"tidebreak/internal/host"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
@@ -32,6 +31,7 @@ type Web struct {
 	Secrets *secret.Box
 	Sources source.Store
 	Network egress.Network
+	Host    host.Keeper
 	IsOurs  func(*url.URL) bool
 }
 
@@ -53,21 +53,10 @@ func (w *Web) userAgent() string { return "Mozilla/5.0 (compatible; Tidebreak/" 
 
 // onlyPublic is the check for every address but one that the user typed.
 func onlyPublic(_ context.Context, host, _ string, ips []netip.Addr) error {
-	if ip, err := netip.ParseAddr(host); err == nil {
-		ips = append(slices.Clip(ips), ip)
-	}
-	if loopback.Is(host) || len(ips) == 0 && !isPublicName(host) ||
-		slices.ContainsFunc(ips, func(ip netip.Addr) bool { return egress.ReachOf(ip) != egress.Public }) {
+	if !egress.IsPublic(host, ips) {
 		return fmt.Errorf("%s is on this machine or a private network, which is out of reach", host)
 	}
 	return nil
-}
-
-// isPublicName refuses what a proxy would take for a host of its own network, or for an address such as 127.1.
-func isPublicName(host string) bool {
-	dot := strings.LastIndexByte(host, '.')
-	last := host[dot+1:]
-	return dot > 0 && last != "" && (last[0] < '0' || last[0] > '9') && !slices.Contains([]string{"localhost", "local", "internal", "lan", "arpa"}, last)
 }
 
 // notOurs is the check for an address that the user typed, which may be local.

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"tidebreak/internal/guide"
+	"tidebreak/internal/permit"
+	"tidebreak/internal/quota"
+	"tidebreak/internal/team/users"
+)
+
+// What one user may have of a node.
+const (
+	maxSockets = 32
+	maxUploads = 4 // at once; more wait
+	// signInsPerSecond is for each network address, since anybody may begin one.
+	signInsPerSecond = 10
+)
+
+type limits struct {
+	requests, signIns *quota.Rate
+	sockets, uploads  *quota.Slots
+}
+
+func newLimits(requestsPerSecond int) limits {
+	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads)}
+}
+
+// Counted returns a context whose work counts against an owner's shares. The operator has no limits.
+func (s *Server) Counted(ctx context.Context, owner string) context.Context {
+	if owner == users.OperatorID {
+		return ctx
+	}
+	return quota.For(ctx, owner)
+}
+
+// limited holds a signed-in user to their rate of requests, and to their shares.
+func (s *Server) limited(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if owner := s.sessionOf(r.Context()).owner; owner == users.OperatorID {
+			next.ServeHTTP(w, r)
+		} else if s.limits.requests.Allow(owner) {
+			next.ServeHTTP(w, r.WithContext(s.Counted(r.Context(), owner)))
+		} else {
+			tooMany(w, "You are sending requests faster than this server allows each user. Wait a second, or ask an admin to raise TIDEBREAK_REQUESTS_PER_USER.")
+		}
+	})
+}
+
+func tooMany(w http.ResponseWriter, detail string) {
+	w.Header().Set("Retry-After", "1")
+	refuse(w, http.StatusTooManyRequests, detail)
+}
+
+// Reachable returns those of an owner's connected folders that they may use now: all, or none.
+func (s *Server) Reachable(ctx context.Context, owner string, folders []permit.Folder) ([]permit.Folder, error) {
+	if len(folders) == 0 {
+		return folders, nil
+	}
+	if allowed, err := s.Host.Allows(ctx, owner); !allowed {
+		return nil, err
+	}
+	return folders, nil
+}
+
+// guidesOf leaves out the skills in the server's home folder, unless an owner may use the machine.
+func (s *Server) guidesOf(ctx context.Context, owner string) (guide.Library, error) {
+	if allowed, err := s.Host.Allows(ctx, owner); !allowed {
+		return guide.Library{DataDir: s.DataDir}, err
+	}
+	return s.Guides, nil
+}
