@@ -15,7 +15,6 @@ import (
 
 	"tidebreak/internal/app"
 	"tidebreak/internal/db"
-	"tidebreak/internal/frame"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
@@ -48,7 +47,6 @@ type Server struct {
 	REST      *rest.APIs
 	Log       *slog.Logger
 
-	frames  frame.Frames
 	signIns signIns
 }
 

@@ -168,11 +168,12 @@ type AppFrame struct {
 }
 
 func openAppFrame(ctx context.Context, s session, in AppRef) (AppFrame, error) {
-	revision, load, err := s.Apps.Frame(ctx, s.owner, in.App)
+	revision, err := s.Apps.Granted(ctx, s.owner, in.App)
 	if err != nil {
 		return AppFrame{}, err
 	}
-	return AppFrame{s.frames.Open(load), revision}, nil
+	url, err := s.openFrame(ctx, framed{App: in.App, Version: revision})
+	return AppFrame{url, revision}, err
 }
 
 func callForApp(ctx context.Context, s session, in AppRequest[app.Call]) (app.Result, error) {

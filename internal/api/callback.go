@@ -3,9 +3,9 @@ package api
 import (
 	"context"
 	"net/url"
-	"slices"
 	"strings"
 
+	"tidebreak/internal/oauth"
 	"tidebreak/internal/problem"
 )
 
@@ -26,13 +26,5 @@ func finishSignIn(ctx context.Context, s session, in OAuthCallbackRequest) (None
 	if err != nil || address.Path != "/callback" || !address.Query().Has("state") {
 		return None{}, problem.Invalid.Errorf("That is not the address that a sign-in ends at. Copy all of it from the browser's address bar: it has /callback? in it.")
 	}
-	for _, flow := range slices.Concat(s.MCP.SignIns(s.owner), s.REST.SignIns(s.owner)) {
-		if flow.Expects(address) {
-			if err := flow.Answer(ctx, address); err != nil {
-				return None{}, problem.Conflict.Errorf("The sign-in failed: %w. Begin it again.", err)
-			}
-			return None{}, nil
-		}
-	}
-	return None{}, problem.NotFound.Errorf("No sign-in is waiting for that address. Use the address of the latest one, or begin again.")
+	return None{}, (&oauth.Desk{DB: s.DB}).Answer(ctx, s.owner, address)
 }

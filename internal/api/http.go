@@ -30,7 +30,7 @@ func (s *Server) Handler(token, owner string, web http.Handler) http.Handler {
 
 	mux := http.NewServeMux()
 	mux.Handle("/", web)
-	mux.Handle("GET "+frame.Prefix, &s.frames)
+	mux.Handle("GET "+frame.Prefix, frame.Tickets(s.findFrame))
 	mux.HandleFunc("POST /sign-in", s.serveSignIn(token))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc(prefix+"/", func(w http.ResponseWriter, r *http.Request) {

@@ -25,7 +25,7 @@ const greeting = `<script>parent.postMessage("hello","*");` +
 	`addEventListener("securitypolicyviolation",()=>parent.postMessage("blocked","*"),{once:true})</script>`
 
 func openOutputPage(ctx context.Context, s session, in OutputRef) (PageFrame, error) {
-	page, beside, err := s.output(ctx, in)
+	page, _, err := s.output(ctx, in)
 	switch {
 	case err != nil:
 		return PageFrame{}, err
@@ -34,10 +34,19 @@ func openOutputPage(ctx context.Context, s session, in OutputRef) (PageFrame, er
 	case page.Size > maxPageFiles:
 		return PageFrame{}, problem.Invalid.Errorf("A page over %d MiB is not shown. Download it instead.", maxPageFiles>>20)
 	}
+	root, err := s.openFrame(ctx, framed{Chat: in.Chat, Output: page.Path, Version: page.Version})
+	return PageFrame{(&url.URL{Path: root + page.Path}).EscapedPath()}, err
+}
+
+func (s session) outputLoader(ctx context.Context, in OutputRef) (frame.Loader, error) {
+	page, beside, err := s.output(ctx, in)
+	if err != nil {
+		return nil, err
+	}
 	c := s.chat(in.Chat)
 	var mu sync.Mutex
 	var recent weak.Pointer[frame.Files] // A frame's ticket lasts long after its files are needed.
-	root := s.frames.Open(func(ctx context.Context) (frame.Content, error) {
+	return func(ctx context.Context) (frame.Content, error) {
 		if _, err := c.Summary(ctx); err != nil {
 			return frame.Content{}, err
 		}
@@ -51,8 +60,7 @@ func openOutputPage(ctx context.Context, s session, in OutputRef) (PageFrame, er
 			recent = weak.Make(&files)
 		}
 		return frame.Content{Files: files}, err
-	})
-	return PageFrame{(&url.URL{Path: root + page.Path}).EscapedPath()}, nil
+	}, nil
 }
 
 func pageFiles(blobs blob.Dir, page chat.Output, beside map[string]chat.Output) (frame.Files, error) {

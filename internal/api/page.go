@@ -28,14 +28,21 @@ type PageRef struct {
 	Page string `path:"page"`
 }
 
-// A PageFrame is where a page is served, for as long as its chat exists.
+// A PageFrame is where a page is served, for a week or until its chat is deleted.
 type PageFrame struct {
 	URL string `json:"url"`
 }
 
-func openPage(ctx context.Context, s session, in PageRef) (PageFrame, error) {
+func openPage(ctx context.Context, s session, in PageRef) (page PageFrame, err error) {
+	if _, err = s.pageLoader(in)(ctx); err == nil {
+		page.URL, err = s.openFrame(ctx, framed{Chat: in.Chat, Page: in.Page})
+	}
+	return page, err
+}
+
+func (s session) pageLoader(in PageRef) frame.Loader {
 	c := s.chat(in.Chat)
-	load := func(ctx context.Context) (frame.Content, error) {
+	return func(ctx context.Context) (frame.Content, error) {
 		if _, err := c.Summary(ctx); err != nil {
 			return frame.Content{}, err
 		}
@@ -45,10 +52,6 @@ func openPage(ctx context.Context, s session, in PageRef) (PageFrame, error) {
 		}
 		return frame.Content{Files: frame.Files{"index.html": page}}, err
 	}
-	if _, err := load(ctx); err != nil {
-		return PageFrame{}, err
-	}
-	return PageFrame{s.frames.Open(load)}, nil
 }
 
 // PageCalling is the request to make a page's call.

@@ -50,7 +50,7 @@ func TestACallRunsOnlyUnderMatchingConsent(t *testing.T) {
 				ran := false
 				f.crm.run = func(Call) (Result, error) { ran = true; return Result{}, nil }
 				_, _ = f.call(id, "crm", operation, "")
-				_, _, unframed := f.Frame(f.Context(), owner, id)
+				_, unframed := f.Granted(f.Context(), owner, id)
 				d, matches := f.get(id), granted == asks()
 				if ran != (matches && strings.Contains(granted, operation)) || d.Granted != matches || (unframed == nil) != matches || d.Revisions != len(history) {
 					t.Fatalf("%s ran: %v; frame: %v; %+v", operation, ran, unframed, d)
@@ -106,7 +106,8 @@ func TestTheSheetSaysThatAConnectionHasGone(t *testing.T) {
 func TestAnOpenFrameEndsWithItsGrant(t *testing.T) {
 	f := setUp(t)
 	id := f.grant(f.publish("", "").ID)
-	_, load, err := f.Frame(f.Context(), owner, id)
+	revision, err := f.Granted(f.Context(), owner, id)
+	load := f.Frame(owner, id, revision)
 	f.check(err)
 	content, err := load(f.Context())
 	if f.check(err); string(content.Files["index.html"]) != "<h1>Hello</h1>\n" {

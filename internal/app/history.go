@@ -74,11 +74,16 @@ type revisionKey struct {
 	number int
 }
 
-// Frame returns the current revision's number, and what serves it for as long as it is current and granted.
-func (l *Library) Frame(ctx context.Context, owner, id string) (int, func(context.Context) (frame.Content, error), error) {
-	opened, _, err := l.granted(ctx, owner, id)
-	key := revisionKey{id, opened.revision}
-	return opened.revision, func(ctx context.Context) (frame.Content, error) {
+// Granted returns the number of the current revision, if that has consent.
+func (l *Library) Granted(ctx context.Context, owner, id string) (int, error) {
+	r, _, err := l.granted(ctx, owner, id)
+	return r.revision, err
+}
+
+// Frame returns what serves a revision for as long as it is current and granted.
+func (l *Library) Frame(owner, id string, revision int) frame.Loader {
+	key := revisionKey{id, revision}
+	return func(ctx context.Context) (frame.Content, error) {
 		r, _, err := l.granted(ctx, owner, id)
 		if err == nil && r.revision != key.number {
 			err = problem.Conflict.Errorf("%s has a newer revision. Open it again.", r.manifest.Name)
@@ -93,5 +98,5 @@ func (l *Library) Frame(ctx context.Context, owner, id string) (int, func(contex
 			return frame.Content{}, err
 		}
 		return frame.Content{Files: bundle, Kit: true, Storage: func(ctx context.Context) (map[string]string, error) { return l.Storage(ctx, owner, id) }}, nil
-	}, err
+	}
 }

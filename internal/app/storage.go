@@ -25,13 +25,13 @@ func (l *Library) Storage(ctx context.Context, owner, id string) (map[string]str
 	if _, err := l.load(ctx, owner, id); err != nil {
 		return nil, err
 	}
-	pairs, err := db.All(ctx, l.db, func(scan db.Scan) (pair [2]string, err error) {
+	pairs, err := db.All(ctx, l.db, func(scan db.Scan) (pair [2][]byte, err error) {
 		err = scan(&pair[0], &pair[1])
 		return pair, err
 	}, `SELECT name, value FROM app_storage WHERE app = $1`, id)
 	stored := make(map[string]string, len(pairs))
 	for _, pair := range pairs {
-		stored[pair[0]] = pair[1]
+		stored[string(pair[0])] = string(pair[1])
 	}
 	return stored, err
 }

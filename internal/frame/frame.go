@@ -6,20 +6,15 @@ package frame
 
 import (
 	"context"
-	"crypto/rand"
 	"net/http"
 	"path"
 	"strings"
-	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"tidebreak/internal/problem"
 )
 
 // Prefix starts the path of every frame.
 const Prefix = "/frames/"
-
-// maxFrames bounds the tickets. The one that has gone unused the longest makes way.
-const maxFrames = 1024
 
 // Files is a bundle, by slash-separated path. Its page is index.html.
 type Files map[string][]byte
@@ -32,32 +27,17 @@ type Content struct {
 	Storage func(context.Context) (map[string]string, error)
 }
 
-type loader = func(context.Context) (Content, error)
+// A Loader is called for each request, so a frame whose consent has gone serves nothing more.
+type Loader = func(context.Context) (Content, error)
 
-// Frames is the set of open frames. Its zero value is ready.
-type Frames struct {
-	once sync.Once
-	open *lru.Cache[string, loader]
-}
-
-func (f *Frames) tickets() *lru.Cache[string, loader] {
-	f.once.Do(func() { f.open, _ = lru.New[string, loader](maxFrames) }) // It fails only for a size below one.
-	return f.open
-}
-
-// Open returns the unguessable path of a new frame. Each request under it calls load,
-// so a frame whose consent has gone serves nothing more.
-func (f *Frames) Open(load func(context.Context) (Content, error)) string {
-	ticket := rand.Text()
-	f.tickets().Add(ticket, load)
-	return Prefix + ticket + "/"
-}
+// Tickets serves frames. It returns the loader of the frame at Prefix+ticket+"/", or nil if there is none.
+type Tickets func(ctx context.Context, ticket string) (Loader, error)
 
 // ServeHTTP takes no token, and requests whose Origin is null.
-func (f *Frames) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (find Tickets) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ticket, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, Prefix), "/")
-	load, known := f.tickets().Get(ticket)
-	if !known && ticket != probeTicket {
+	load, err := find(r.Context(), ticket)
+	if load == nil && ticket != probeTicket {
 		ticket = "closed" // What the client wrote stays out of the headers.
 	}
 	root := Prefix + ticket + "/"
@@ -73,17 +53,19 @@ func (f *Frames) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This runs only inside Tidebreak. Open it from there.", http.StatusForbidden)
 	case ticket == probeTicket:
 		serveProbe(w, r, name)
-	case !known:
+	case err != nil:
+		refuse(w, err)
+	case load == nil:
 		http.Error(w, "This frame has closed. Reload Tidebreak's page to open it again.", http.StatusNotFound)
 	default:
 		serveFile(w, r, load, root, name)
 	}
 }
 
-func serveFile(w http.ResponseWriter, r *http.Request, load loader, root, name string) {
+func serveFile(w http.ResponseWriter, r *http.Request, load Loader, root, name string) {
 	content, err := load(r.Context())
 	if err != nil {
-		http.Error(w, "This can no longer be shown: it has changed, or its access was revoked. Reload Tidebreak's page.", http.StatusForbidden)
+		refuse(w, err)
 		return
 	}
 	body, found := content.Files[name]
@@ -103,6 +85,14 @@ func serveFile(w http.ResponseWriter, r *http.Request, load loader, root, name s
 	}
 	w.Header().Set("Content-Type", contentType(name, destination))
 	_, _ = w.Write(body) // The client has gone.
+}
+
+func refuse(w http.ResponseWriter, err error) {
+	if problem.KindOf(err) == problem.Unavailable {
+		http.Error(w, "This can't be shown just now. Reload Tidebreak's page in a moment.", http.StatusServiceUnavailable)
+		return
+	}
+	http.Error(w, "This can no longer be shown: it has changed, or its access was revoked. Reload Tidebreak's page.", http.StatusForbidden)
 }
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }

@@ -2,6 +2,7 @@ package frame
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -14,21 +15,32 @@ const (
 	firefox  = "Mozilla/5.0 Gecko/20100101 Firefox/153.0"
 )
 
-func get(frames *Frames, path, destination, agent string) *httptest.ResponseRecorder {
+type testFrames struct{ open map[string]Loader }
+
+func (f *testFrames) Open(load Loader) string {
+	if f.open == nil {
+		f.open = map[string]Loader{}
+	}
+	ticket := rand.Text()
+	f.open[ticket] = load
+	return Prefix + ticket + "/"
+}
+
+func get(frames *testFrames, path, destination, agent string) *httptest.ResponseRecorder {
 	r := httptest.NewRequestWithContext(context.Background(), http.MethodGet, "http://127.0.0.1:7460"+path, nil)
 	r.Header.Set("Sec-Fetch-Dest", destination)
 	r.Header.Set("User-Agent", agent)
 	w := httptest.NewRecorder()
-	frames.ServeHTTP(w, r)
+	Tickets(func(_ context.Context, ticket string) (Loader, error) { return frames.open[ticket], nil }).ServeHTTP(w, r)
 	return w
 }
 
-func fixed(content Content) loader {
+func fixed(content Content) Loader {
 	return func(context.Context) (Content, error) { return content, nil }
 }
 
 func TestEveryResponseHasThePolicyAndOnlyAFramedPageIsADocument(t *testing.T) {
-	var frames Frames
+	var frames testFrames
 	root := frames.Open(fixed(Content{Kit: true, Files: Files{"index.html": nil, "more/index.html": nil, "a.svg": nil, "a.js": nil, "a.xml": nil}}))
 	bare := frames.Open(fixed(Content{Files: Files{"index.html": nil}}))
 	for _, c := range []struct {
@@ -69,7 +81,7 @@ func TestEveryResponseHasThePolicyAndOnlyAFramedPageIsADocument(t *testing.T) {
 }
 
 func TestAFrameServesNothingOnceItsConsentHasGone(t *testing.T) {
-	var frames Frames
+	var frames testFrames
 	var refusal error
 	root := frames.Open(func(context.Context) (Content, error) { return Content{Files: Files{"a.js": []byte("code")}}, refusal })
 	if w := get(&frames, root+"a.js", "script", chromium); w.Body.String() != "code" {
@@ -81,24 +93,9 @@ func TestAFrameServesNothingOnceItsConsentHasGone(t *testing.T) {
 	}
 }
 
-func TestTheLongestUnusedTicketMakesWay(t *testing.T) {
-	var frames Frames
-	load := fixed(Content{Files: Files{"index.html": nil}})
-	used, idle := frames.Open(load), frames.Open(load)
-	for range maxFrames {
-		frames.Open(load)
-		if w := get(&frames, used, "iframe", chromium); w.Code != http.StatusOK {
-			t.Fatalf("the one in use: %d", w.Code)
-		}
-	}
-	if w := get(&frames, idle, "iframe", chromium); w.Code != http.StatusNotFound {
-		t.Errorf("the idle one: %d", w.Code)
-	}
-}
-
 func TestThePreludeComesFirstAndAddsNoLine(t *testing.T) {
 	const source = "\uFEFF<!-- <head>\n--><link\nrel=stylesheet href=a.css><script\nsrc=a.js></script>\n<p>last"
-	var frames Frames
+	var frames testFrames
 	root := frames.Open(fixed(Content{Kit: true, Files: Files{"index.html": []byte(source)}, Storage: func(context.Context) (map[string]string, error) {
 		return map[string]string{"key": "</script>\n<b>"}, nil
 	}}))
@@ -114,7 +111,7 @@ func TestThePreludeComesFirstAndAddsNoLine(t *testing.T) {
 
 func TestOnlyABrowserWithoutTheAllowlistGetsTheSeal(t *testing.T) {
 	const source = `<link rel="stylesheet" href="a.css"><LINK rel=preconnect><svg><style><p><iframe/srcdoc=""></style></svg><script>i<link ||0</script>`
-	var frames Frames
+	var frames testFrames
 	root := frames.Open(fixed(Content{Files: Files{"index.html": []byte(source)}}))
 	if page := get(&frames, root, "iframe", chromium).Body.String(); page != "<!doctype html>"+source {
 		t.Errorf("Chromium: %s", page)

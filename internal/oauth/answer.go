@@ -19,13 +19,13 @@ type answer struct {
 	outcome chan error
 }
 
-// Expects reports whether an address is the one that this sign-in sends the browser back to.
-func (f *Flow) Expects(address *url.URL) bool {
+// expects reports whether an address is the one that this sign-in sends the browser back to.
+func (f *Flow) expects(address *url.URL) bool {
 	return address.Path == "/callback" && subtle.ConstantTimeCompare([]byte(address.Query().Get("state")), []byte(f.state)) == 1
 }
 
-// Answer hands Finish an address that the flow expects, and returns its outcome. Only the first counts.
-func (f *Flow) Answer(ctx context.Context, address *url.URL) error {
+// answer hands Finish an address that the flow expects, and returns its outcome. Only the first counts.
+func (f *Flow) answer(ctx context.Context, address *url.URL) error {
 	a := answer{address.Query(), make(chan error, 1)}
 	select {
 	case f.answers <- a:
@@ -41,7 +41,9 @@ func (f *Flow) Answer(ctx context.Context, address *url.URL) error {
 func (f *Flow) Finish(ctx context.Context, keep func(Grant) error) error {
 	server := &http.Server{ReadHeaderTimeout: 30 * time.Second, Handler: http.HandlerFunc(f.serveCallback)}
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = server.Serve(f.listener) })
+	if f.listener != nil {
+		serving.Go(func() { _ = server.Serve(f.listener) })
+	}
 	defer func() {
 		close(f.ended)
 		// A browser opens spare connections, which a graceful end would wait for.
@@ -68,11 +70,11 @@ func (f *Flow) Finish(ctx context.Context, keep func(Grant) error) error {
 
 func (f *Flow) serveCallback(w http.ResponseWriter, r *http.Request) {
 	// Any web page can reach this port, and must not be able to end the sign-in.
-	if !f.Expects(r.URL) {
+	if !f.expects(r.URL) {
 		showPage(w, http.StatusBadRequest, "This is not the sign-in that Tidebreak is waiting for.")
 		return
 	}
-	switch err := f.Answer(r.Context(), r.URL); {
+	switch err := f.answer(r.Context(), r.URL); {
 	case errors.Is(err, errEnded):
 		showPage(w, http.StatusConflict, "This sign-in has already been answered.")
 	case err != nil:

@@ -18,14 +18,13 @@ func Through(transport http.RoundTripper) *Client {
 	}}
 }
 
-// BeginAt is Begin for a grant that lacks only its tokens.
-func (c *Client) BeginAt(authorizationURL string, grant Grant) (*Flow, error) {
-	listener, err := listen(true)
-	if err != nil {
+// BeginAt is Begin for a grant that lacks only its tokens. The browser is sent back to
+// server, which is a team server's public URL, or without one to a listener on loopback.
+func (c *Client) BeginAt(authorizationURL string, grant Grant, server string) (*Flow, error) {
+	f := c.newFlow(provider{AuthServerMeta: &oauthex.AuthServerMeta{AuthorizationEndpoint: authorizationURL}}, grant)
+	if err := f.listen(server, true); err != nil {
 		return nil, err
 	}
-	f := c.newFlow(provider{AuthServerMeta: &oauthex.AuthServerMeta{AuthorizationEndpoint: authorizationURL}}, grant)
-	f.listener = listener
 	f.URL = f.config().AuthCodeURL(f.state, f.options(oauth2.S256ChallengeOption(f.verifier))...)
 	return f, nil
 }

@@ -24,6 +24,7 @@ type Request struct {
 	Challenge              Challenge
 	ClientID, ClientSecret string // without an id, a client is registered
 	Previous               Grant  // its scopes are asked for again
+	Server                 string // as in [Client.BeginAt]
 }
 
 // A Flow is a sign-in that waits for the browser. Finish must be called.
@@ -33,7 +34,8 @@ type Flow struct {
 	client          *Client
 	provider        provider
 	grant           Grant
-	listener        net.Listener
+	callback        string
+	listener        net.Listener // nil if the callback is the server's
 	state, verifier string
 	answers         chan answer
 	ended           chan struct{} // closed once Finish takes no answer
@@ -43,7 +45,7 @@ func (c *Client) newFlow(p provider, grant Grant) *Flow {
 	return &Flow{client: c, provider: p, grant: grant, state: rand.Text(), verifier: oauth2.GenerateVerifier(), answers: make(chan answer), ended: make(chan struct{})}
 }
 
-// Begin finds the authorization server, and listens on loopback for its answer.
+// Begin finds the authorization server, and makes ready for its answer.
 func (c *Client) Begin(ctx context.Context, request Request) (*Flow, error) {
 	p, err := c.discover(ctx, request.Challenge)
 	if err != nil {
@@ -52,11 +54,14 @@ func (c *Client) Begin(ctx context.Context, request Request) (*Flow, error) {
 	f := c.newFlow(p, Grant{
 		Issuer: p.Issuer, Resource: p.resource, TokenURL: p.TokenEndpoint, RevocationURL: p.RevocationEndpoint, Scopes: p.scopesFor(request),
 	})
-	if f.listener, err = listen(request.ClientID != ""); err != nil {
+	if err := f.listen(request.Server, request.ClientID != ""); err != nil {
 		return nil, err
 	}
 	if err := f.identify(ctx, request); err != nil {
-		return nil, errors.Join(err, f.listener.Close())
+		if f.listener != nil {
+			err = errors.Join(err, f.listener.Close())
+		}
+		return nil, err
 	}
 	f.URL = f.config().AuthCodeURL(f.state, f.options(oauth2.S256ChallengeOption(f.verifier))...)
 	return f, nil
@@ -69,13 +74,21 @@ func (f *Flow) options(proof oauth2.AuthCodeOption) []oauth2.AuthCodeOption {
 	return []oauth2.AuthCodeOption{proof, oauth2.SetAuthURLParam("resource", f.grant.Resource)}
 }
 
-func listen(registered bool) (net.Listener, error) {
+func (f *Flow) listen(server string, registered bool) (err error) {
+	if server != "" {
+		f.callback = server + "/callback"
+		return nil
+	}
 	if registered {
-		if listener, err := net.Listen("tcp", registeredCallback); err == nil {
-			return listener, nil
+		f.listener, err = net.Listen("tcp", registeredCallback)
+	}
+	if !registered || err != nil {
+		if f.listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+			return err
 		}
 	}
-	return net.Listen("tcp", "127.0.0.1:0")
+	f.callback = "http://" + f.listener.Addr().String() + "/callback"
+	return nil
 }
 
 func (p provider) scopesFor(request Request) []string {
@@ -93,18 +106,19 @@ func (p provider) scopesFor(request Request) []string {
 	return slices.Compact(slices.Sorted(slices.Values(scopes)))
 }
 
-func (f *Flow) callback() string { return "http://" + f.listener.Addr().String() + "/callback" }
-
 func (f *Flow) config() *oauth2.Config {
 	config := f.grant.config()
-	config.Endpoint.AuthURL, config.RedirectURL = f.provider.AuthorizationEndpoint, f.callback()
+	config.Endpoint.AuthURL, config.RedirectURL = f.provider.AuthorizationEndpoint, f.callback
 	return config
 }
 
 // identify settles which client we are, and how that client proves it.
 func (f *Flow) identify(ctx context.Context, request Request) error {
 	g, methods := &f.grant, f.provider.TokenEndpointAuthMethodsSupported
-	method := "client_secret_basic"
+	method, kind, callback := "client_secret_basic", "web", f.callback
+	if f.listener != nil {
+		kind, callback = "native", "http://"+registeredCallback+"/callback"
+	}
 	if !slices.Contains(methods, method) && slices.Contains(methods, "client_secret_post") {
 		method = "client_secret_post"
 	}
@@ -114,13 +128,13 @@ func (f *Flow) identify(ctx context.Context, request Request) error {
 	case request.ClientID != "":
 		g.ClientID, g.ClientSecret = request.ClientID, request.ClientSecret
 	case f.provider.RegistrationEndpoint == "":
-		return fmt.Errorf("it doesn't let apps register themselves, so it needs the id of a client whose redirect address is http://%s/callback", registeredCallback)
+		return fmt.Errorf("it doesn't let apps register themselves, so it needs the id of a client whose redirect address is %s", callback)
 	default:
 		if len(methods) == 0 || slices.Contains(methods, "none") {
 			method = "none"
 		}
 		registered, err := oauthex.RegisterClient(ctx, f.provider.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
-			ClientName: "Tidebreak", ApplicationType: "native", RedirectURIs: []string{f.callback()}, TokenEndpointAuthMethod: method,
+			ClientName: "Tidebreak", ApplicationType: kind, RedirectURIs: []string{f.callback}, TokenEndpointAuthMethod: method,
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"}, Scope: strings.Join(g.Scopes, " "),
 		}, f.client.http)
 		if err != nil {

@@ -6,6 +6,7 @@ import { createServer, request } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { DatabaseSync } from "node:sqlite";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 
@@ -24,9 +25,9 @@ async function end(child: ChildProcess | undefined) {
   if (child?.kill("SIGKILL")) await once(child, "exit");
 }
 
-async function administer(statement: string) {
-  if (!process.env.TIDEBREAK_TEST_POSTGRES) throw new Error("This test needs PostgreSQL: use scripts/with-postgres.");
-  await promisify(execFile)("psql", ["-X", "-c", statement, process.env.TIDEBREAK_TEST_POSTGRES]);
+async function administer(statement: string, url = process.env.TIDEBREAK_TEST_POSTGRES) {
+  if (!url) throw new Error("This test needs PostgreSQL: use scripts/with-postgres.");
+  await promisify(execFile)("psql", ["-X", "-c", statement, url]);
 }
 
 export const goodKey = "sk-good-key-0123456789";
@@ -122,6 +123,13 @@ export class Tidebreak {
 
   cli = async (...args: string[]) =>
     (await promisify(execFile)(bin("tidebreak"), args, { env: this.env, maxBuffer: 1e9 })).stdout.trim();
+
+  async sql(statement: string) {
+    if (this.database) return administer(statement, this.env.TIDEBREAK_DATABASE_URL);
+    const database = new DatabaseSync(join(this.env.TIDEBREAK_DATA_DIR, "tidebreak.db"), { timeout: 10_000 });
+    database.exec(statement);
+    database.close();
+  }
 
   private authorization = () => `Bearer ${readFileSync(join(this.env.TIDEBREAK_DATA_DIR, "token"), "utf8")}`;
 

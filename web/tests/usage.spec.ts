@@ -1,4 +1,3 @@
-import { DatabaseSync } from "node:sqlite";
 import { button, expect, send, sidebar, test, transcript } from "./fixtures";
 import { look } from "./look";
 import { call } from "./tidebreak";
@@ -33,14 +32,13 @@ test("a turn pauses at the budget, and its cost reaches the usage page", async (
   await look(page, "context");
 
   const [today] = JSON.parse(await app.cli("usage", "--json"));
-  const database = new DatabaseSync(`${app.env.TIDEBREAK_DATA_DIR}/tidebreak.db`, { timeout: 10_000 });
-  const insert = database.prepare("INSERT INTO usage VALUES ('local', ?, ?, ?, ?, 0, 9000, ?, ?)");
+  const rows = [];
   for (let day = 1; day < 40; day++) {
     const at = Date.now() - day * 86_400_000;
-    insert.run(at, "anthropic/claude-sonnet-5", 400_000, 350_000, (day % 5) / 2, 0);
-    if (day % 3 === 0) insert.run(at, "together/unlisted", 90_000, 0, 0, 1);
+    rows.push(`('local', ${at}, 'anthropic/claude-sonnet-5', 400000, 350000, 0, 9000, ${(day % 5) / 2}, 0)`);
+    if (day % 3 === 0) rows.push(`('local', ${at}, 'together/unlisted', 90000, 0, 0, 9000, 0, 1)`);
   }
-  database.close();
+  await app.sql(`INSERT INTO usage VALUES ${rows.join(", ")}`);
   await page.getByRole("link", { name: "Usage of all chats" }).click();
   await expect(sidebar(page).getByRole("link", { name: "Usage" })).toHaveAttribute("aria-current", "page");
   await expect(page.getByRole("row", { name: model })).toContainText(`$${today.usage.cost.toFixed(2)}`);

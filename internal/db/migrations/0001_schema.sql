@@ -181,6 +181,16 @@ CREATE TABLE mcp_tools (
     PRIMARY KEY (server, model_name)
 );
 
+-- The latest OAuth sign-in to each MCP server and API.
+CREATE TABLE oauth_flows (
+    subject TEXT   PRIMARY KEY,
+    owner   TEXT   NOT NULL,
+    state   TEXT   NOT NULL UNIQUE,
+    expires BIGINT NOT NULL,            -- 0 once it has ended
+    answer  TEXT   NOT NULL DEFAULT '', -- on its way to the process that waits for it
+    failure TEXT   NOT NULL DEFAULT ''
+);
+
 CREATE TABLE rest_apis (
     id             TEXT    PRIMARY KEY,
     owner          TEXT    NOT NULL,
@@ -219,6 +229,15 @@ CREATE TABLE rest_schemas (
     definition TEXT NOT NULL,
     PRIMARY KEY (api, name)
 );
+
+-- What each frame's unguessable address shows.
+CREATE TABLE frames (
+    ticket  TEXT   PRIMARY KEY,
+    owner   TEXT   NOT NULL,
+    at      BIGINT NOT NULL,
+    subject TEXT   NOT NULL
+);
+CREATE INDEX frames_by_owner ON frames (owner, at);
 
 CREATE TABLE apps (
     id       TEXT   PRIMARY KEY,

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/oauth"
 	"tidebreak/internal/secret"
 )
 
@@ -24,11 +25,12 @@ var errClosed = errors.New("Tidebreak is shutting down")
 
 // Options are what [Servers] needs besides the database.
 type Options struct {
-	Version string // of Tidebreak, for the handshake
-	DataDir string
-	Secrets *secret.Box
-	Changed func(owner string) // optional: called when what List returns has changed of itself
-	Log     *slog.Logger       // optional
+	Version   string // of Tidebreak, for the handshake
+	DataDir   string
+	PublicURL string // optional: a team server's, to which sign-ins return
+	Secrets   *secret.Box
+	Changed   func(owner string) // optional: called when what List returns has changed of itself
+	Log       *slog.Logger       // optional
 	// IsOurs, which is optional, reports whether Tidebreak itself listens at a URL.
 	IsOurs func(*url.URL) bool
 }
@@ -39,15 +41,15 @@ type Servers struct {
 	options Options
 	backoff time.Duration // before the first attempt to reconnect
 	login   loginPath
+	signIns oauth.Desk
 	ask     func(context.Context, Program) (bool, error) // nil where there is no dialog
 
 	lifetime context.Context // every connection ends with it
 	end      context.CancelCauseFunc
 	children sync.WaitGroup
 
-	mu      sync.Mutex
-	slots   map[string]*slot   // by the server's id
-	signIns map[string]*signIn // likewise
+	mu    sync.Mutex
+	slots map[string]*slot // by the server's id
 }
 
 // New starts nothing.
@@ -58,7 +60,7 @@ func New(database *db.DB, options Options) *Servers {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &Servers{db: database, options: options, backoff: firstBackoff, slots: map[string]*slot{}, signIns: map[string]*signIn{}}
+	s := &Servers{db: database, options: options, backoff: firstBackoff, slots: map[string]*slot{}, signIns: oauth.Desk{DB: database}}
 	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	return s
 }
@@ -148,7 +150,7 @@ func (s *Servers) Remove(ctx context.Context, owner, name string) error {
 	if err := s.delete(ctx, r); err != nil {
 		return err
 	}
-	s.abandonSignIn(r)
+	s.signIns.Abandon(ctx, r.id)
 	s.stop(r)
 	return nil
 }

@@ -63,7 +63,7 @@ func (s *Servers) save(ctx context.Context, old record, draft Draft) (Server, er
 		return Server{}, err
 	}
 	if r.revision != old.revision {
-		s.abandonSignIn(r)
+		s.signIns.Abandon(ctx, r.id)
 	}
 	s.stop(r)
 	return s.get(ctx, r.owner, r.name)
@@ -125,7 +125,7 @@ func (s *Servers) Enable(ctx context.Context, owner, name string, enabled bool) 
 	if enabled {
 		return s.Verify(ctx, owner, name)
 	}
-	s.abandonSignIn(r)
+	s.signIns.Abandon(ctx, r.id)
 	s.stop(r)
 	return s.get(ctx, owner, name)
 }

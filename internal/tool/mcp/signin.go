@@ -6,24 +6,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"tidebreak/internal/oauth"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/secret"
 )
-
-const signInTimeout = 10 * time.Minute
-
-var errNoBrowser = errors.New("it was not finished in the browser within ten minutes")
-
-// A signIn waits for the user's browser.
-type signIn struct {
-	owner  string
-	flow   *oauth.Flow
-	cancel context.CancelFunc
-	done   chan struct{}
-}
 
 // SignIn switches a server to OAuth, and returns the page for the user to open. The
 // rest happens in the background, and ends with the server being verified.
@@ -42,35 +29,24 @@ func (s *Servers) SignIn(ctx context.Context, owner, name string) (page string, 
 	if err != nil {
 		return "", err
 	}
-	s.abandonSignIn(r)
+	s.signIns.Abandon(ctx, r.id)
 	flow, challenge, err := s.beginSignIn(ctx, r)
 	if err != nil {
 		return "", problem.Unavailable.Errorf("Signing in to the MCP server %q can't begin: %w. Check its URL and its client id, or use a bearer token.", name, err)
 	}
-	waiting, cancel := context.WithTimeoutCause(s.lifetime, signInTimeout, errNoBrowser)
-	if r.revision != old.revision {
+	work, err := s.signIns.Attend(s.lifetime, owner, r.id, flow, func(ctx context.Context) error { return s.finishSignIn(ctx, r, flow, challenge) })
+	s.spawn(work)
+	if err == nil && r.revision != old.revision {
 		r.status = wantingSignIn(r, challenge)
 		if err = s.store(ctx, old, r, nil); err != nil {
-			cancel()
+			s.signIns.Abandon(ctx, r.id)
 		}
 	}
-	pending := &signIn{owner, flow, cancel, make(chan struct{})}
-	s.mu.Lock()
-	if rival := s.signIns[r.id]; rival != nil {
-		rival.cancel()
-	}
-	s.signIns[r.id] = pending
-	s.mu.Unlock()
-	s.spawn(func() {
-		defer close(pending.done)
-		defer cancel()
-		s.finishSignIn(waiting, r, flow, challenge)
-	})
 	return flow.URL, err
 }
 
 func (s *Servers) beginSignIn(ctx context.Context, r record) (*oauth.Flow, oauth.Challenge, error) {
-	request := oauth.Request{ClientID: r.config.ClientID}
+	request := oauth.Request{ClientID: r.config.ClientID, Server: s.options.PublicURL}
 	if r.status.SignIn != nil {
 		request.Challenge = *r.status.SignIn
 	}
@@ -98,8 +74,8 @@ func (s *Servers) provoke(ctx context.Context, r record) oauth.Challenge {
 	return oauth.Challenge{}
 }
 
-// finishSignIn has nobody to return an error to, so the outcome becomes the server's status.
-func (s *Servers) finishSignIn(ctx context.Context, r record, flow *oauth.Flow, challenge oauth.Challenge) {
+// finishSignIn may have nobody waiting for it, so the outcome also becomes the server's status.
+func (s *Servers) finishSignIn(ctx context.Context, r record, flow *oauth.Flow, challenge oauth.Challenge) error {
 	err := flow.Finish(ctx, func(grant oauth.Grant) error {
 		// Read again, since a refresh may have replaced the grant.
 		old, err := s.load(ctx, r.owner, r.name)
@@ -123,23 +99,11 @@ func (s *Servers) finishSignIn(ctx context.Context, r record, flow *oauth.Flow, 
 		failed.Problem = problem.Unavailable.Errorf("Signing in to the MCP server %q failed: %w. Try again.", r.name, err).Error()
 		_ = s.report(s.lifetime, r, failed)
 	}
+	return err
 }
 
 func wantingSignIn(r record, challenge oauth.Challenge) status {
 	return status{Health: NeedsAttention, Problem: "The MCP server \"" + r.name + "\" needs you to sign in.", SignIn: &challenge}
-}
-
-func (s *Servers) pendingSignIn(r record) *signIn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.signIns[r.id]
-}
-
-func (s *Servers) abandonSignIn(r record) {
-	if pending := s.pendingSignIn(r); pending != nil {
-		pending.cancel()
-		<-pending.done
-	}
 }
 
 // AwaitSignIn returns the server once no sign-in to it is under way. If that failed, the server's problem says why.
@@ -148,12 +112,8 @@ func (s *Servers) AwaitSignIn(ctx context.Context, owner, name string) (Server, 
 	if err != nil {
 		return Server{}, err
 	}
-	if pending := s.pendingSignIn(r); pending != nil {
-		select {
-		case <-pending.done:
-		case <-ctx.Done():
-			return Server{}, ctx.Err()
-		}
+	if _, err := s.signIns.Await(ctx, r.id); err != nil {
+		return Server{}, err
 	}
 	return s.get(ctx, owner, name)
 }
@@ -164,7 +124,7 @@ func (s *Servers) SignOut(ctx context.Context, owner, name string) (Server, erro
 	if err != nil {
 		return Server{}, err
 	}
-	s.abandonSignIn(old)
+	s.signIns.Abandon(ctx, old.id)
 	if old.grant == nil {
 		return s.view(ctx, old)
 	}
@@ -181,16 +141,4 @@ func (s *Servers) SignOut(ctx context.Context, owner, name string) (Server, erro
 		_ = oauth.New(r.config.endpoint()).Revoke(revoking, grant) // We no longer have the tokens either way.
 	}
 	return s.get(ctx, owner, name)
-}
-
-// SignIns returns an owner's latest sign-in to each server. Some may have ended.
-func (s *Servers) SignIns(owner string) (flows []*oauth.Flow) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, latest := range s.signIns {
-		if latest.owner == owner {
-			flows = append(flows, latest.flow)
-		}
-	}
-	return flows
 }

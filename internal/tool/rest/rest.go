@@ -17,6 +17,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/egress"
+	"tidebreak/internal/oauth"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/tool/rest/openapi"
 )
@@ -25,11 +26,12 @@ const cachedAPIs = 16
 
 // Options are what [APIs] needs besides the database.
 type Options struct {
-	Version string
-	DataDir string
-	Secrets *secret.Box
-	Changed func(owner string)  // optional: called when what is listed has changed of itself
-	IsOurs  func(*url.URL) bool // optional: reports whether Tidebreak itself listens at a URL
+	Version   string
+	DataDir   string
+	PublicURL string // optional: a team server's, to which sign-ins return
+	Secrets   *secret.Box
+	Changed   func(owner string)  // optional: called when what is listed has changed of itself
+	IsOurs    func(*url.URL) bool // optional: reports whether Tidebreak itself listens at a URL
 }
 
 // APIs holds every owner's REST connected apps. It is safe for concurrent use.
@@ -37,14 +39,14 @@ type APIs struct {
 	db          *db.DB
 	options     Options
 	network     egress.Network
+	signIns     oauth.Desk
 	connections *lru.Cache[string, *connection] // by revision
 
 	lifetime context.Context
 	end      context.CancelFunc
 	waiting  sync.WaitGroup
 
-	mu      sync.Mutex
-	signIns map[string]*signIn // the latest, by the API's id
+	mu sync.Mutex // keeps work from starting once Close waits
 }
 
 // New starts nothing.
@@ -52,7 +54,7 @@ func New(database *db.DB, options Options) *APIs {
 	if options.Changed == nil {
 		options.Changed = func(string) {}
 	}
-	a := &APIs{db: database, options: options, network: egress.System, signIns: map[string]*signIn{}}
+	a := &APIs{db: database, options: options, network: egress.System, signIns: oauth.Desk{DB: database}}
 	a.connections, _ = lru.NewWithEvict(cachedAPIs, func(_ string, c *connection) { c.close() }) // The size is positive.
 	a.lifetime, a.end = context.WithCancel(context.Background())
 	return a
@@ -127,12 +129,12 @@ func (a *APIs) Remove(ctx context.Context, owner, name string) error {
 	if _, err := a.db.Exec(ctx, `DELETE FROM rest_apis WHERE id = $1`, r.id); err != nil {
 		return err
 	}
-	a.retire(r)
+	a.retire(ctx, r)
 	return nil
 }
 
 // retire lets go of what this process holds for a revision that has passed.
-func (a *APIs) retire(r record) {
-	a.abandonSignIn(r)
+func (a *APIs) retire(ctx context.Context, r record) {
+	a.signIns.Abandon(ctx, r.id)
 	a.connections.Remove(r.revision)
 }

@@ -78,7 +78,7 @@ func (a *APIs) save(ctx context.Context, old record, settings Settings, draft bo
 		return API{}, err
 	}
 	if r.revision != old.revision {
-		a.retire(old)
+		a.retire(ctx, old)
 	}
 	return r.view(), nil
 }

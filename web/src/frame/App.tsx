@@ -22,6 +22,7 @@ import { Sidebar } from "./Sidebar";
 
 const Library = lazy(() => import("../apps/Library"));
 const AppPage = lazy(() => import("../apps/AppPage"));
+const Callback = lazy(() => import("../welcome/Callback"));
 const Machine = lazy(() => import("../desktop/Machine"));
 const UsagePage = lazy(() => import("../usage/UsagePage"));
 const ProjectList = lazy(() => import("../projects/List"));
@@ -72,6 +73,11 @@ export function App() {
             <Route path="/usage">
               <Suspense>
                 <UsagePage />
+              </Suspense>
+            </Route>
+            <Route path="/callback">
+              <Suspense>
+                <Callback />
               </Suspense>
             </Route>
             <Route path="/archived" component={Archived} />
