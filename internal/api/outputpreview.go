@@ -113,14 +113,14 @@ func (s session) readOutput(ctx context.Context, id string, output chat.Output) 
 	return preview, err
 }
 
-// documentText is a Word document as Markdown, which keeps its structure and not its looks.
+// documentText is a Word document as Markdown, which keeps its structure and emphasis, but not its layout.
 func documentText(ctx context.Context, file, name string) (_ string, cut bool, err error) {
 	parts, into := io.Pipe()
 	var reading sync.WaitGroup
 	defer reading.Wait()
 	defer parts.Close() //nolint:errcheck // It never fails.
 	reading.Go(func() {
-		_, err := extract.Document(ctx, file, into, extract.Options{Name: name})
+		_, err := extract.Document(ctx, file, into, extract.Options{Name: name, ForDisplay: true})
 		_ = into.CloseWithError(err)
 	})
 	var text strings.Builder

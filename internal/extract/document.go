@@ -41,6 +41,8 @@ type Options struct {
 	Encoding string       // of text, if the user or a server has named one
 	Cache    string       // a directory for what speeds up later runs
 	Progress func(string) `json:"-"` // optional
+	// ForDisplay keeps a Word document's bold and italics.
+	ForDisplay bool
 }
 
 // An EncodingError says that text is not UTF-8, and shows it in the encodings that it may be in.

@@ -30,7 +30,7 @@ func markdownTable(rows [][]string) string {
 
 // spanned is what a cell that is merged with the one above shows. As in a sheet, words are repeated and numbers aren't.
 func spanned(rows [][]string, column int) string {
-	if len(rows) == 0 || column >= len(rows[len(rows)-1]) || !isLabel(rows[len(rows)-1][column]) {
+	if len(rows) == 0 || column >= len(rows[len(rows)-1]) || !isLabel(strings.Trim(rows[len(rows)-1][column], "*")) {
 		return ""
 	}
 	return rows[len(rows)-1][column]

@@ -113,9 +113,16 @@ func (w *wordReader) headingLevel(p *node) int {
 }
 
 func (w *wordReader) paragraph(p *node) string {
-	text := w.carried
+	text, heading := w.carried, w.headingLevel(p)
 	w.carried = ""
-	text += w.inline(p)
+	switch own := w.inline(p); {
+	case !w.ForDisplay:
+		text += own
+	case heading > 0:
+		text += untagged(own)
+	default:
+		text += emphasised(own)
+	}
 	if mark := p.child("pPr", "rPr"); mark.child("del") != nil || mark.child("moveFrom") != nil {
 		w.tracked()
 		w.carried = text
@@ -123,11 +130,13 @@ func (w *wordReader) paragraph(p *node) string {
 	}
 	level := min(max(atoi(w.property(p, "numPr", "ilvl")), 0), 8)
 	marker := w.numbering.next(w.property(p, "numPr", "numId"), level)
-	switch heading := w.headingLevel(p); {
+	switch {
 	case !filled(text):
 		return ""
 	case heading > 0:
 		return strings.Repeat("#", min(heading, 6)) + " " + joinFilled(append([]string{marker}, strings.Split(text, "\n")...), " ")
+	case w.ForDisplay && !isListItem(marker): // Markdown would take an indented line for code.
+		return joinFilled([]string{marker, text}, " ")
 	case marker != "":
 		return strings.Repeat("    ", level) + marker + " " + strings.TrimSpace(text)
 	}
@@ -145,6 +154,9 @@ func (w *wordReader) inline(parent *node) string {
 func (w *wordReader) piece(n *node) string {
 	switch n.name {
 	case "t":
+		if w.ForDisplay {
+			return literal.Replace(n.text)
+		}
 		return n.text
 	case "tab", "ptab":
 		return "\t"
@@ -183,7 +195,7 @@ func (w *wordReader) piece(n *node) string {
 // on reads a switch, which is on unless it says otherwise.
 func on(n *node) bool { return n != nil && (n.attr("val") == "" || isTrue(n.attr("val"))) }
 
-// run keeps the formatting that changes what text means. Bold and italics would only get in the way of quoting it.
+// run keeps the formatting that changes what text means. Bold and italics would get in the way of quoting it, so they are only for display.
 func (w *wordReader) run(n *node) string {
 	text, format := w.inline(n), n.child("rPr")
 	switch {
@@ -195,6 +207,8 @@ func (w *wordReader) run(n *node) string {
 		return "~~" + text + "~~"
 	case format.val("vertAlign") == "superscript":
 		return superscript(text)
+	case w.ForDisplay:
+		return w.tagged(text, format)
 	}
 	return text
 }

@@ -72,3 +72,16 @@ func TestWhatIsBesideTheBodyIsKept(t *testing.T) {
 			"c comments c.xml":                 `<w:comments><w:comment w:id="0" w:author="Editor">` + paragraph("Sure?") + "</w:comment></w:comments>",
 		})).expect(t, "[Site](https://example.com/)[^1][^comment1]\n\nIn a box\n\nμ[Picture: A map]\n\n[Page header: Draft]\n\n[^1]: A source\n\n[^comment1]: Editor: Sure?", "hidden", "Pictures")
 }
+
+func TestBoldAndItalicsAreOnlyForDisplay(t *testing.T) {
+	set := func(text, format string) string {
+		return "<w:r><w:rPr>" + format + "</w:rPr><w:t>" + text + "</w:t></w:r>"
+	}
+	const bold, italic = "<w:b/>", "<w:i/>"
+	file := wordFile(`<w:p><w:pPr><w:outlineLvl w:val="0"/></w:pPr>`+set("Title", bold)+"</w:p>"+
+		"<w:p>"+set("Cut ", bold)+"<w:ins>"+set("up ", bold)+"</w:ins>"+set("both", bold+italic)+set(" off ", `<w:b w:val="0"/>`)+set("styled", `<w:rStyle w:val="E"/>`)+"</w:p>"+
+		"<w:p>"+set("注意：", bold)+run("内容 2*3 [^1]")+"</w:p>",
+		map[string]string{"s styles s.xml": `<w:styles><w:style w:styleId="E"><w:rPr><w:i/></w:rPr></w:style></w:styles>`})
+	read(t, "a.docx", file).expect(t, "# Title\n\nCut up both off styled\n\n注意：内容 2*3 [^1]", "tracked")
+	readWith(t, file, Options{Name: "a.docx", ForDisplay: true}).expect(t, "# Title\n\n**Cut up** ***both*** off *styled*\n\n**注意**：内容 2\\*3 \\[^1]", "tracked")
+}

@@ -145,7 +145,7 @@ test("a Word document and a workbook that the agent writes both preview, with th
   const writing = together(
     call("write_document", {
       path: "output/budget.docx",
-      markdown: `# Budget\n\nRent comes first.${rent}\n\n- Keep it **low**`,
+      markdown: `# Budget\n\nRent comes first.${rent}\n\n- Keep it **low**, *always*, and ***really*** so\n\nMatch \`[^1]\` as text`,
     }),
     call("write_workbook", {
       path: "output/budget.xlsx",
@@ -166,6 +166,9 @@ test("a Word document and a workbook that the agent writes both preview, with th
     .click();
   await expect(panel.getByRole("heading", { name: "Budget", exact: true })).toBeVisible();
   await expect(panel).toContainText("facts.md, line 1: “Rent is 900”");
+  await expect(panel.locator("strong")).toHaveText(["low", "really"]);
+  await expect(panel.locator("em")).toHaveText(["always", "really"]);
+  await expect(panel).toContainText("Match [^1] as text");
   await look(page, "sources-docx");
   await transcript(page)
     .getByRole("link", { name: /budget.xlsx/ })
