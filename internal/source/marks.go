@@ -48,6 +48,26 @@ func Unmarked(text string) string {
 	return (&Marks{plain: true}).All(text)
 }
 
+// ReplaceReferences puts a mark of the caller's in place of each reference, numbered as [Marks] does, and changes nothing else.
+func ReplaceReferences(text string, mark func(n int) string) string {
+	var out strings.Builder
+	for n := 1; ; {
+		start := strings.Index(text, opening)
+		if start < 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:start])
+		_, length, _ := readReference(text[start:])
+		if length == 0 {
+			out.WriteByte('<')
+		} else {
+			out.WriteString(mark(n))
+			n++
+		}
+		text = text[start+max(length, 1):]
+	}
+}
+
 func (m *Marks) write(piece string, more bool) string {
 	var out strings.Builder
 	for m.held += piece; m.held != ""; {

@@ -35,13 +35,10 @@ const noteMark = "\uF8F0"
 // noteStart is punctuation, since only that or a space lets the emphasis of "**5%**" close.
 const noteStart = "\u2E3F" + noteMark
 
+// writeDocument makes footnotes of references alone, so a [^1] of the text's own stays text.
 func writeDocument(markdown string, citations []source.Citation, readImage func(string) ([]byte, error)) ([]byte, error) {
-	markdown = citationMark().ReplaceAllStringFunc(strings.ReplaceAll(markdown, noteMark, ""), func(mark string) string {
-		if n, _ := strconv.Atoi(strings.Trim(mark, " [^]")); n >= 1 && n <= len(citations) {
-			return fmt.Sprint(noteStart, n, noteMark)
-		}
-		return mark
-	})
+	markdown = source.ReplaceReferences(strings.ReplaceAll(markdown, noteMark, "\uFFFD"), func(n int) string { return fmt.Sprint(noteStart, n, noteMark) })
+	markdown = strings.ReplaceAll(markdown, " "+noteStart, noteStart)
 	d := &document{markdown: []byte(markdown), citations: citations, readImage: readImage}
 	d.blocks(goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(text.NewReader(d.markdown)), setting{level: -1})
 	if d.fault != nil {

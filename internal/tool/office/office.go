@@ -62,8 +62,8 @@ func (w writers) document(_ context.Context, env tool.Env, args documentArgs) (t
 		return content, err
 	}
 	return file.Saving(func(ctx context.Context) ([]byte, string, error) {
-		marked, citations := w.cite(ctx, env, []string{args.Markdown})
-		content, err := writeDocument(marked[0], citations, image)
+		_, citations := w.cite(ctx, env, []string{args.Markdown})
+		content, err := writeDocument(args.Markdown, citations, image)
 		return content, unverified(citations), err
 	})
 }

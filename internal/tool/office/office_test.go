@@ -110,7 +110,7 @@ func TestADocument(t *testing.T) {
 }
 
 func TestAnyMarkdownMakesWellFormedXML(t *testing.T) {
-	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"\n", "\n\n", "# ", "- ", "  1. ", "> ", "**", "`", "```", "|a|b|\n|-|-|\n", "|", "[^1]", "[x](https://a/\"<)", "</w:t>", "&#0;", "\x01", noteMark}))
+	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"\n", "\n\n", "# ", "- ", "  1. ", "> ", "**", "`", "```", "|a|b|\n|-|-|\n", "|", "[^1]", `<cite ref="a"/>`, "[x](https://a/\"<)", "</w:t>", "&#0;", "\x01", noteMark}))
 	rapid.Check(t, func(t *rapid.T) {
 		markdown := strings.ReplaceAll(strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), ""), "!", "")
 		content, err := writeDocument(markdown, []source.Citation{{Name: markdown}}, nil)
@@ -159,9 +159,24 @@ func TestAWorkbook(t *testing.T) {
 }
 
 func TestEmphasisClosesBeforeACitation(t *testing.T) {
-	content, err := writeDocument("Up **5%**[^1] in all.", []source.Citation{{Name: "a"}}, nil)
+	content, err := writeDocument(`Up **5%**<cite ref="a"/> in all.`, []source.Citation{{Name: "a"}}, nil)
 	if body := partsOf(t, content)["word/document.xml"]; err != nil || strings.ContainsAny(body, "*"+noteStart) || !strings.Contains(body, "<w:footnoteReference ") {
 		t.Error(body, err)
+	}
+}
+
+func TestOnlyAReferenceBecomesAFootnote(t *testing.T) {
+	const cited = `<cite ref="a">b</cite>`
+	path, _, err := write(t, "a.docx", map[string]any{"markdown": "Use `x [^1]` <cite " + cited + "\n\n```\ny [^1]\nw" + cited + "\n```\n\n    z [^2]\n"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, _ := os.ReadFile(path)
+	body := partsOf(t, content)["word/document.xml"]
+	for text, want := range map[string]int{">x [^1]<": 1, ">y [^1]<": 1, ">z [^2]<": 1, "<w:footnoteReference ": 2} {
+		if strings.Count(body, text) != want {
+			t.Errorf("want %d of %s in %s", want, text, body)
+		}
 	}
 }
 
