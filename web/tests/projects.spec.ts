@@ -23,6 +23,8 @@ test("a project gives its chats instructions, a source, a folder and a grant", a
   await expect(page.getByText("Read and write")).toBeVisible();
 
   await button(page, "New chat").click();
+  await expect(page.getByRole("list", { name: "Connected folders" })).toHaveText(/^notes\s*from the project$/);
+  await look(page, "project-new-chat");
   const write = (name) => call("write_file", { path: app.note(name), content: "May" });
   await send(
     page,

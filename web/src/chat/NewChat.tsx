@@ -1,7 +1,15 @@
 import { lazy, Suspense } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api, body, Problem } from "../api/client";
-import { chatQuery, queries, useChangeSettings, useChats, useDefaultModel, useProviders } from "../api/queries";
+import {
+  chatQuery,
+  queries,
+  useChangeSettings,
+  useChats,
+  useDefaultModel,
+  useProjects,
+  useProviders,
+} from "../api/queries";
 import type { Wire } from "../api/types";
 import { Composer, draftOf, focusComposer, type Setup } from "../composer/Composer";
 import { Page } from "../frame/Page";
@@ -25,6 +33,7 @@ export function NewChat() {
   const [, navigate] = useLocation();
   const project = useSearchParams()[0].get("project") ?? "";
   const [setup, setSetup] = useStored("new/setup", fresh);
+  const shared = useProjects().data?.find((each) => each.id === project)?.folders;
   const providers = useProviders().data;
   const defaultModel = useDefaultModel();
   const changeSettings = useChangeSettings();
@@ -81,6 +90,7 @@ export function NewChat() {
         <Composer
           name="new"
           setup={{ ...setup, model }}
+          shared={shared}
           onChange={change}
           onDisconnect={(path) => setSetup({ ...setup, folders: without(path) })}
           onSend={send}
@@ -101,7 +111,7 @@ export function NewChat() {
                   text: typed && !ideas.some(([, idea]) => idea === typed) ? `${typed}\n\n${text}` : text,
                   key: crypto.randomUUID(),
                 });
-                if (setup.folders.length) focusComposer();
+                if (setup.folders.length || shared?.length) focusComposer();
                 else document.getElementById("connect-folder")?.click();
               }}
             >

@@ -30,6 +30,8 @@ interface Props {
   /** Where the draft is kept: a chat's id, or "new". */
   name: string;
   setup: Setup;
+  /** Its project's folders, which can be disconnected only there. */
+  shared?: Folder[];
   onChange(change: Wire["ChatSettings"]): void;
   onDisconnect(path: string): void;
   /** Returns the id of the chat that took the message. */
@@ -58,7 +60,7 @@ export function addToDraft(name: string, text: string) {
   draftOf(name).set({ text: `${draftOf(name).get().text}\n\n${text}`.trim(), key: crypto.randomUUID() });
 }
 
-export function Composer({ name, setup, onChange, onDisconnect, onSend, onSent, onStop }: Props) {
+export function Composer({ name, setup, shared = [], onChange, onDisconnect, onSend, onSent, onStop }: Props) {
   const drafts = draftOf(name);
   const draft = useValue(drafts);
   const [picking, setPicking] = useState(false);
@@ -66,6 +68,7 @@ export function Composer({ name, setup, onChange, onDisconnect, onSend, onSent, 
   const usual = useSettings().data?.while_responding ?? "queue";
   const delivery = chosen ?? usual;
   const mode = modes.find((each) => each.value === setup.mode);
+  const folders = [...shared.filter(({ path }) => !setup.folders.some((own) => own.path === path)), ...setup.folders];
   const attachments = useAttachments(name);
   const { sources } = attachments;
   const hasText = draft.text.trim() !== "" || sources.length > 0;
@@ -106,9 +109,9 @@ export function Composer({ name, setup, onChange, onDisconnect, onSend, onSent, 
         onSubmit={send}
         className={`rounded-2xl border border-edge bg-raised shadow-card has-[textarea:focus]:border-accent ${dragging ? "outline-2 outline-offset-2 outline-accent outline-dashed" : ""}`}
       >
-        {setup.folders.length > 0 && (
+        {folders.length > 0 && (
           <ul aria-label="Connected folders" className="flex flex-wrap gap-1.5 px-3 pt-3">
-            {setup.folders.map((folder) => (
+            {folders.map((folder) => (
               <li
                 key={folder.path}
                 title={folder.path}
@@ -117,14 +120,18 @@ export function Composer({ name, setup, onChange, onDisconnect, onSend, onSent, 
                 <FolderIcon className="size-3.5 text-muted" />
                 <span className="truncate">{baseName(folder.path)}</span>
                 {!folder.writable && <span className="whitespace-nowrap text-muted">read only</span>}
-                <Button
-                  small
-                  look="quiet"
-                  icon={X}
-                  label={`Disconnect ${baseName(folder.path)}`}
-                  className="-ml-1 *:size-3.5"
-                  onClick={() => onDisconnect(folder.path)}
-                />
+                {shared.includes(folder) ? (
+                  <span className="py-1 pr-2 whitespace-nowrap text-muted">from the project</span>
+                ) : (
+                  <Button
+                    small
+                    look="quiet"
+                    icon={X}
+                    label={`Disconnect ${baseName(folder.path)}`}
+                    className="-ml-1 *:size-3.5"
+                    onClick={() => onDisconnect(folder.path)}
+                  />
+                )}
               </li>
             ))}
           </ul>
