@@ -55,6 +55,7 @@ func TestTheLogHasFailuresButNoSecretOrMessage(t *testing.T) {
 	chat := u.run(0, "chat", "create", "--model", "anthropic/any")
 	s.send(t, chat, "planted message")
 	u.awaitLog(`"msg":"A turn failed.","pid":` + fmt.Sprint(s.cmd.Process.Pid) + `,"chat":"` + chat)
+	u.run(1, "-p", "planted message", "--model", "anthropic/any") // The server sees it fail too.
 	call[any](t, s, "POST /api/v1/mcp-servers", fmt.Sprintf(`{"name":"far","config":{"url":%q}}`, protected.URL))
 	address, err := url.Parse(sentBackTo(t, call[api.MCPSignIn](t, s, "POST /api/v1/mcp-servers/far/sign-in", "").URL))
 	must(t, err)
@@ -73,7 +74,15 @@ func TestTheLogHasFailuresButNoSecretOrMessage(t *testing.T) {
 			t.Errorf("not JSON: %s", line)
 		}
 	}
-	if strings.Count(log, "A turn failed.") != 2 || !strings.Contains(log, "Tidebreak is serving.") {
+	if strings.Count(log, "A turn failed.") != 3 || !strings.Contains(log, "Tidebreak is serving.") {
+		t.Errorf("the log has:\n%s", log)
+	}
+}
+
+func TestABackgroundAgentsFailureIsLogged(t *testing.T) {
+	u := newUser(t, scripted.FromPrompt)
+	u.run(0, "-p", `=> call spawn_agent {"task":"=\u003e fail 400"} + call wait_agents {} => say Done.`, "--permission-mode", "allow")
+	if log := u.awaitLog("A turn failed."); strings.Count(log, "A turn failed.") != 1 {
 		t.Errorf("the log has:\n%s", log)
 	}
 }

@@ -59,6 +59,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 		return nil, err
 	}
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
+	chats.Failed = logFailure(log)
 	secrets := secret.New(database, dataDir)
 	providers := provider.New(database, secrets, os.Getenv)
 	isOurs := func(address *url.URL) bool { return listensAt(dataDir, address) }
@@ -101,11 +102,9 @@ func (n *Node) Client() *api.Client { return n.server.Direct(owner) }
 // chat's turns in this process for as long as during runs.
 func (n *Node) Attend(ctx context.Context, id string, first, during func(context.Context) error) error {
 	attended := n.server.Journal.Chat(owner, id)
-	var before int64
-	if err := attended.View(ctx, func(s *chat.State) { before = s.Seq }); err != nil {
+	if err := attended.View(ctx, func(*chat.State) {}); err != nil {
 		return err
 	}
-	defer n.logFailure(ctx, id, before)
 	work, err := n.runner.Attend(ctx, attended)
 	if err != nil {
 		return err

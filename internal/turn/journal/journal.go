@@ -28,6 +28,8 @@ type Journal struct {
 	// Fault, if set before use, sees each entry on its way to the database and
 	// may fail the append. Tests crash with it.
 	Fault func(chat.Entry) error
+	// Failed, if set before use, hears of each turn that this process records as failed.
+	Failed func(chat, model, failure string)
 
 	db      *db.DB
 	dir     string

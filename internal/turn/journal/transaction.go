@@ -60,6 +60,7 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 		if a.listsChanged {
 			j.signals.raise(lists)
 		}
+		a.reportFailures()
 	}
 	return nil
 }
