@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,7 +30,7 @@ func (c connections) check(ctx context.Context) []Check {
 			tries = append(tries, func() Check { return c.provider(ctx, p) })
 		}
 	}
-	var checks []Check
+	var checks, last []Check
 	if err != nil {
 		checks, tries = append(checks, outcome("Providers", "", err)), nil
 	} else if len(tries) == 0 {
@@ -37,6 +39,8 @@ func (c connections) check(ctx context.Context) []Check {
 	servers, err := c.MCP.List(ctx, c.owner)
 	if err != nil {
 		checks = append(checks, outcome("MCP servers", "", err))
+	} else if !slices.ContainsFunc(servers, func(s mcp.Server) bool { return s.Enabled }) {
+		last = []Check{{"MCP servers", OK, "None is switched on."}}
 	}
 	for _, s := range servers {
 		if s.Enabled {
@@ -50,7 +54,7 @@ func (c connections) check(ctx context.Context) []Check {
 		group.Go(func() error { found[i] = try(); return nil })
 	}
 	_ = group.Wait() // Failures are among the findings.
-	return append(checks, found...)
+	return slices.Concat(checks, found, last)
 }
 
 func (c connections) provider(ctx context.Context, p provider.Status) Check {
@@ -76,7 +80,7 @@ func (c connections) server(ctx context.Context, s mcp.Server) Check {
 	case s.SignInAvailable:
 		err = errors.New(s.Problem + " Sign in from Settings → Connected apps, or with `tidebreak mcp-server sign-in " + s.Name + "`.")
 	case len(s.Missing) > 0:
-		return Check{name, Warning, s.Missing[0] + " is not set, so the server doesn't get it. Set it in Tidebreak's environment, or store its value."}
+		return Check{name, Warning, "It doesn't get " + strings.Join(s.Missing, ", ") + ". Set each in Tidebreak's environment, or store its value."}
 	}
 	return outcome(name, "It has "+count(len(s.Tools), "tool")+".", err)
 }

@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -19,7 +21,7 @@ func checkFolder(dir string) Check {
 	const name = "Data folder"
 	probe, err := os.CreateTemp(dir, "doctor-")
 	if err == nil {
-		err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		err = cmp.Or(probe.Close(), os.Remove(probe.Name()))
 	}
 	if err != nil {
 		return Check{name, Failed, fmt.Sprintf("%s can't be written (%v). Make it a folder that you own, or set TIDEBREAK_DATA_DIR to another.", dir, errors.Unwrap(err))}
@@ -30,7 +32,7 @@ func checkFolder(dir string) Check {
 	if !isShared(dir) {
 		return Check{name, OK, dir + " can be written, and is private."}
 	}
-	remedy := fmt.Sprintf("Run `chmod -R go= %q`.", dir)
+	remedy := "Run `chmod -R go= '" + strings.ReplaceAll(dir, "'", `'\''`) + "'`." // A shell expands nothing in these quotes.
 	entries, _ := os.ReadDir(dir) // It was just written.
 	for _, entry := range entries {
 		if isShared(filepath.Join(dir, entry.Name())) {
