@@ -1,7 +1,7 @@
 import { lazy, Suspense } from "react";
 import { Link, Redirect } from "wouter";
 import { desktop } from "../desktop/shell";
-import { Page } from "../frame/Page";
+import { Header } from "../frame/Page";
 import { ConnectedApps } from "../mcp/ConnectedApps";
 import { Agents } from "./Agents";
 import { Appearance } from "./Appearance";
@@ -35,31 +35,40 @@ const allPages = [
 
 export const settingsPages = () => allPages.filter((page) => page.View !== Desktop || (desktop && !desktop.remote));
 
+/** On a narrow screen the list is a row that scrolls. */
+const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: "nearest", inline: "center" });
+
 export function Settings({ path }: { path: string | undefined }) {
   const current = settingsPages().find((page) => page.path === path);
   if (!current) return <Redirect to="/settings/models" replace />;
   return (
-    <Page title="Settings">
-      <nav
-        aria-label="Settings"
-        className="mb-7 flex gap-x-3.5 overflow-x-auto whitespace-nowrap sm:flex-wrap shadow-[inset_0_-1px_var(--color-line)] sm:flex-wrap"
-      >
-        {settingsPages().map((page) => (
-          <Link
-            key={page.path}
-            href={`/settings/${page.path}`}
-            aria-current={page === current ? "page" : undefined}
-            className={`border-b-2 -outline-offset-2 py-2.5 font-medium ${page === current ? "border-accent" : "border-[transparent] text-muted hover:text-ink"}`}
-          >
-            {page.name}
-          </Link>
-        ))}
-      </nav>
-      <div className="flex flex-col gap-9">
-        <Suspense>
-          <current.View />
-        </Suspense>
+    <div className="@container flex min-w-0 flex-1 flex-col">
+      <Header title="Settings" />
+      <div className="flex min-h-0 flex-1 flex-col @2xl:flex-row">
+        <nav
+          aria-label="Settings"
+          className="flex shrink-0 gap-0.5 overflow-auto border-b p-2 whitespace-nowrap @2xl:w-44 @2xl:flex-col @2xl:border-b-0 @2xl:pt-4 @2xl:pl-3"
+        >
+          {settingsPages().map((page) => (
+            <Link
+              key={page.path}
+              ref={page === current ? reveal : undefined}
+              href={`/settings/${page.path}`}
+              aria-current={page === current ? "page" : undefined}
+              className={`rounded-lg px-2.5 py-1.5 font-medium -outline-offset-2 ${page === current ? "bg-hover" : "text-muted hover:text-ink"}`}
+            >
+              {page.name}
+            </Link>
+          ))}
+        </nav>
+        <div key={current.path} className="relative min-w-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
+          <div className="column flex flex-col gap-9 pt-5 pb-16">
+            <Suspense>
+              <current.View />
+            </Suspense>
+          </div>
+        </div>
       </div>
-    </Page>
+    </div>
   );
 }
