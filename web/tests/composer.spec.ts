@@ -151,3 +151,10 @@ test("the palette finds a chat that the sidebar hasn't loaded", async ({ page, a
   await page.getByRole("combobox").fill("zebra old");
   await expect(page.getByRole("option")).toHaveText(["Zebra 100% old"]);
 });
+
+test("a message that is sent before the default model is known goes to that model", async ({ page, app }) => {
+  await page.route("**/api/v1/default-model", () => {});
+  await page.reload();
+  await send(page, app.script("Quick", "say Heard."));
+  await expect(transcript(page)).toContainText("Heard.");
+});

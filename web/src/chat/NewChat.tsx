@@ -91,6 +91,7 @@ export function NewChat() {
           name="new"
           setup={{ ...setup, model }}
           shared={shared}
+          awaitsModel={defaultModel.isPending}
           onChange={change}
           onDisconnect={(path) => setSetup({ ...setup, folders: without(path) })}
           onSend={send}

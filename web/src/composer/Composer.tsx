@@ -32,6 +32,8 @@ interface Props {
   setup: Setup;
   /** Its project's folders, which can be disconnected only there. */
   shared?: Folder[];
+  /** The default model is not known yet, so a message leaves the choice to the server. */
+  awaitsModel?: boolean;
   onChange(change: Wire["ChatSettings"]): void;
   onDisconnect(path: string): void;
   /** Returns the id of the chat that took the message. */
@@ -60,7 +62,17 @@ export function addToDraft(name: string, text: string) {
   draftOf(name).set({ text: `${draftOf(name).get().text}\n\n${text}`.trim(), key: crypto.randomUUID() });
 }
 
-export function Composer({ name, setup, shared = [], onChange, onDisconnect, onSend, onSent, onStop }: Props) {
+export function Composer({
+  name,
+  setup,
+  shared = [],
+  awaitsModel,
+  onChange,
+  onDisconnect,
+  onSend,
+  onSent,
+  onStop,
+}: Props) {
   const drafts = draftOf(name);
   const draft = useValue(drafts);
   const [picking, setPicking] = useState(false);
@@ -91,7 +103,7 @@ export function Composer({ name, setup, shared = [], onChange, onDisconnect, onS
   });
   const send = (how = delivery) => {
     if (!hasText || attachments.busy || sending.isPending) return;
-    if (!setup.model) document.getElementById("model-picker")?.click();
+    if (!setup.model && !awaitsModel) document.getElementById("model-picker")?.click();
     else sending.mutate(onStop && how);
   };
   useLayoutEffect(() => {
