@@ -35,6 +35,9 @@ func (a *app) serve(ctx context.Context, address string, open bool) error {
 		return a.invite(ctx, strings.TrimRight(a.server, "/"), open)
 	}
 	err := a.node.Serve(ctx, address, func(listening node.Listening) {
+		if listening.Detour != "" {
+			a.log.line(yellow, listening.Detour)
+		}
 		if err := a.invite(ctx, listening.URL, open); err != nil {
 			a.log.error(err)
 		}

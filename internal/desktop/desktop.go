@@ -94,7 +94,11 @@ func (s *Shell) Run(ctx context.Context, ready func()) error {
 		first = false
 	}
 	for {
-		err := s.node.Serve(ctx, "", func(node.Listening) { serving(false) })
+		err := s.node.Serve(ctx, "", func(listening node.Listening) {
+			if serving(false); listening.Detour != "" {
+				s.spawn(func() { s.tell(ctx, "Tidebreak's port is in use", errors.New(listening.Detour)) })
+			}
+		})
 		if !errors.Is(err, node.ErrServing) {
 			return err
 		}

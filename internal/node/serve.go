@@ -30,6 +30,8 @@ const usualAddress = "127.0.0.1:7460"
 type Listening struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
+	// Detour, which only [Node.Serve] gives, tells the user why the address is not the expected one.
+	Detour string `json:"-"`
 }
 
 // ErrServing says that the data folder has a server already.
@@ -66,7 +68,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	}
 	defer func() { err = errors.Join(err, sole.Close()) }()
 
-	listener, err := listen(ctx, address, filepath.Join(dir, "address"))
+	listener, detour, err := listen(ctx, address, filepath.Join(dir, "address"))
 	if err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	if err != nil {
 		return err
 	}
-	listening := Listening{"http://" + listener.Addr().String(), token}
+	listening := Listening{"http://" + listener.Addr().String(), token, detour}
 	encoded, err := json.Marshal(listening)
 	if err != nil {
 		return err
@@ -87,7 +89,6 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 
 	n.server.Log.Info("Tidebreak is serving.", "url", listening.URL, "version", Version(), "system", runtime.GOOS+"/"+runtime.GOARCH)
 	defer n.server.Log.Info("Tidebreak has stopped.")
-	began := time.Now()
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
 		Handler:           n.server.Handler(token, owner, web.Handler()),
@@ -97,7 +98,6 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	}
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })
 	group.Go(func() error { n.pruneServers(ctx); return nil })
-	group.Go(func() error { n.logFailures(ctx, began); return nil })
 	group.Go(func() error { n.runner.Serve(ctx); return nil })
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -115,19 +115,30 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 }
 
 // listen keeps to the address that it chose last time, since a browser's sign-in belongs to one port.
-func listen(ctx context.Context, address, memory string) (net.Listener, error) {
+func listen(ctx context.Context, address, memory string) (listener net.Listener, detour string, err error) {
 	if address != "" {
-		return listenAt(ctx, address)
+		listener, err = listenAt(ctx, address)
+		return listener, "", err
 	}
 	last, _ := os.ReadFile(memory) // There is none at first.
-	listener, err := listenAt(ctx, cmp.Or(string(last), usualAddress))
-	if err != nil {
-		listener, err = listenAt(ctx, "127.0.0.1:0")
+	wanted := cmp.Or(string(last), usualAddress)
+	if listener, err = listenAt(ctx, wanted); err != nil {
+		if listener, err = listenAt(ctx, "127.0.0.1:0"); err == nil {
+			detour = detourFrom(wanted, listener.Addr(), len(last) > 0)
+		}
 	}
 	if err == nil && len(last) == 0 {
 		_ = writePrivate(memory, []byte(listener.Addr().String())) // At worst, the user signs in again.
 	}
-	return listener, err
+	return listener, detour, err
+}
+
+func detourFrom(wanted string, got net.Addr, usedBefore bool) string {
+	said := "Another program is using " + wanted + ", so Tidebreak is at " + got.String()
+	if !usedBefore {
+		return said + " from now on."
+	}
+	return said + " this time. Your chats and keys are all here, but unsent drafts and the theme stay with the usual address. To go back to it, close that program and start Tidebreak again."
 }
 
 func listenAt(ctx context.Context, address string) (net.Listener, error) {
