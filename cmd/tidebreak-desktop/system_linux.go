@@ -12,9 +12,14 @@ static void find(GtkWidget *widget, gpointer found) {
 	else if (GTK_IS_CONTAINER(widget)) gtk_container_foreach(GTK_CONTAINER(widget), find, found);
 }
 
-static gboolean renew(void *window, const char *proxy, const char *host) {
-	WebKitWebView *view = NULL;
+GtkWidget *view_in(void *window) {
+	GtkWidget *view = NULL;
 	if (window) find(window, &view);
+	return view;
+}
+
+static gboolean renew(void *window, const char *proxy, const char *host) {
+	WebKitWebView *view = (WebKitWebView *)view_in(window);
 	if (!view) return FALSE;
 	webkit_web_view_terminate_web_process(view);
 	const char *direct[] = {host, NULL};
@@ -63,7 +68,7 @@ func checkSession() error {
 
 // onceStarted waits for the blank first page. Any sooner, renew may find no view to confine, or the next load be lost.
 func (w *window) onceStarted(do func()) {
-	once := sync.OnceFunc(do)
+	once := sync.OnceFunc(func() { w.takeDrops(); do() })
 	w.view.OnWindowEvent(events.Linux.WindowLoadFinished, func(*application.WindowEvent) { once() })
 }
 

@@ -26,14 +26,23 @@ type Client struct {
 // Direct returns a client that acts as owner, with no HTTP in between.
 func (s *Server) Direct(owner string) *Client { return &Client{direct: &session{s, owner}} }
 
-// Remote returns a client of the server at an address.
-func Remote(address, token string) (*Client, error) {
+// ServerURL reads an address to which a token may be sent. Its errors don't quote it, since it may be a sign-in link.
+func ServerURL(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)
 	switch {
-	case err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
-		return nil, problem.Invalid.Errorf("%q is not a server's URL. It looks like http://127.0.0.1:7460.", address)
+	case err != nil || parsed.Hostname() == "" || parsed.User != nil || parsed.Scheme != "http" && parsed.Scheme != "https":
+		return nil, problem.Invalid.Errorf("That is not a Tidebreak's address. Use the one that `tidebreak serve` prints, such as http://127.0.0.1:7460.")
 	case parsed.Scheme == "http" && !loopback.Is(parsed.Hostname()):
-		return nil, problem.Invalid.Errorf("The token would cross the network unencrypted to %s. Use https, or an SSH tunnel to localhost.", parsed.Host)
+		return nil, problem.Invalid.Errorf("Your work would cross the network unencrypted to %s. Use https, or a tunnel: `ssh -L 7470:127.0.0.1:7460 %s`, and then http://127.0.0.1:7470.", parsed.Host, parsed.Hostname())
+	}
+	return parsed, nil
+}
+
+// Remote returns a client of the server at an address.
+func Remote(address, token string) (*Client, error) {
+	switch _, err := ServerURL(address); {
+	case err != nil:
+		return nil, err
 	case token == "":
 		return nil, problem.Invalid.Errorf("Set TIDEBREAK_TOKEN to the token in the server's listen.json.")
 	}

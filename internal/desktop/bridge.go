@@ -23,6 +23,8 @@ type request struct {
 	Body    string `json:"body"`
 	Content []byte `json:"content"`
 	On      *bool  `json:"on"`
+	Ticket  string `json:"ticket"`
+	Offset  int64  `json:"offset"`
 }
 
 // A reply answers a request, or is an event.
@@ -83,6 +85,8 @@ func (s *Shell) answer(p *page, r request) (any, error) {
 		return nil, s.native.Notify(fmt.Sprintf("%.200s", r.Title), fmt.Sprintf("%.1000s", r.Body), r.Path)
 	case "save":
 		return nil, s.save(r.Path, r.Content)
+	case "read":
+		return p.readDropped(r.Ticket, r.Offset)
 	case "apps":
 		s.watchApps(p, r)
 		return nil, nil

@@ -56,7 +56,9 @@ func must(t *testing.T, err error) {
 }
 
 func openNode(t *testing.T, dir string) *node.Node {
-	must(t, os.WriteFile(filepath.Join(dir, "address"), []byte("127.0.0.1:0"), 0o600))
+	if _, err := os.Stat(filepath.Join(dir, "address")); err != nil {
+		must(t, os.WriteFile(filepath.Join(dir, "address"), []byte("127.0.0.1:0"), 0o600))
+	}
 	n, err := node.Open(t.Context(), dir, slog.New(slog.DiscardHandler))
 	must(t, err)
 	t.Cleanup(func() { must(t, n.Close()) })
@@ -189,6 +191,40 @@ func TestItTakesOverFromACommand(t *testing.T) {
 	must(t, <-ended)
 	if w.loaded(); !strings.Contains(w.ask("hello", nil), "borrowed:false") {
 		t.Error("it didn't take over")
+	}
+}
+
+func TestAPageReadsOnlyWhatWasDropped(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "a #1.txt")
+	must(t, os.WriteFile(path, []byte("abc"), 0o600))
+	w := start(t, t.TempDir())
+	w.loaded()
+	uri := func(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() + "\r\n" }
+	w.Drop("# A comment\r\nhttps://example.test/a\r\n" + uri(path) + uri(dir))
+	var files []droppedFile
+	encoded, _ := json.Marshal((<-w.replies).Value)
+	if must(t, json.Unmarshal(encoded, &files)); len(files) != 2 || files[0].Name != "a #1.txt" {
+		t.Fatalf("the page was offered %v", files)
+	}
+	for _, read := range []struct {
+		ticket string
+		offset int
+		want   string
+	}{{path, 0, "<nil>Drop it again."}, {files[0].Ticket, 0, "YWJj"}, {files[0].Ticket, 3, ""}, {files[0].Ticket, 0, "<nil>Drop it again."}, {files[1].Ticket, 0, "<nil>It is not a file. To work on a folder, connect it."}} {
+		if got := w.ask("read", map[string]any{"ticket": read.ticket, "offset": read.offset}); got != read.want {
+			t.Errorf("%+v got %q", read, got)
+		}
+	}
+}
+
+func TestItSaysThatItsPortIsTaken(t *testing.T) {
+	dir, taken := t.TempDir(), strings.TrimPrefix(remote(t), "http://")
+	must(t, os.WriteFile(filepath.Join(dir, "address"), []byte(taken), 0o600))
+	w := start(t, dir)
+	address, _ := w.loaded()
+	if q, want := <-w.asked, "using "+taken+", so Tidebreak is at "+strings.Trim(address, "htp:/"); !strings.Contains(q.Text, want) {
+		t.Errorf("it said %+v, want %q", q, want)
 	}
 }
 

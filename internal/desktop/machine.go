@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"tidebreak/internal/api"
-	"tidebreak/internal/loopback"
 	"tidebreak/internal/problem"
 )
 
@@ -28,6 +27,7 @@ type page struct {
 	wanted  atomic.Pointer[string] // a place, in case it was asked for before the page could hear
 	watch   atomic.Pointer[watch]  // while an app runs in it
 	relayed atomic.Pointer[context.CancelFunc]
+	dropped sync.Map // paths, by ticket
 
 	watching sync.Mutex   // held while watch is replaced
 	heeded   atomic.Int64 // the request that last did so
@@ -119,12 +119,9 @@ func (s *Shell) Attach(ctx context.Context, link string) error {
 	if link = strings.TrimSpace(link); !strings.Contains(link, "://") {
 		link = "http://" + link
 	}
-	parsed, err := url.Parse(link)
-	switch {
-	case err != nil || parsed.Hostname() == "" || parsed.User != nil || parsed.Scheme != "http" && parsed.Scheme != "https":
-		return problem.Invalid.Errorf("That is not a Tidebreak's address. Paste the link that `tidebreak serve` prints there, such as http://127.0.0.1:7470/#sign-in=….")
-	case parsed.Scheme == "http" && !loopback.Is(parsed.Hostname()):
-		return problem.Invalid.Errorf("Your work would cross the network unencrypted to %s. Use https, or a tunnel: `ssh -L 7470:127.0.0.1:7460 %s`, and then http://127.0.0.1:7470.", parsed.Host, parsed.Hostname())
+	parsed, err := api.ServerURL(link)
+	if err != nil {
+		return err
 	}
 	origin := parsed.Scheme + "://" + strings.ToLower(parsed.Host)
 	if s.node.ListensAt(parsed) {

@@ -1,10 +1,13 @@
 import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { test as base, expect } from "@playwright/test";
 import { install } from "./containment/apps";
-import { answer, gone, picture, windowNamed, windows, x } from "./desktop/screen";
+import { Elsewhere } from "./desktop/elsewhere";
+import { answer, drag, dropFiles, gone, picture, windowNamed, windows, x } from "./desktop/screen";
 import { Desktop, program } from "./desktop/shell";
 import { call, everything, Tidebreak } from "./tidebreak";
 
@@ -157,6 +160,69 @@ test("the window attaches to another machine, and comes back", async ({ app }) =
     expect(await windows("attached")).toEqual([]);
   } finally {
     await remote.close();
+  }
+});
+
+test("a remote window signs in to an MCP server", async ({ app }) => {
+  const remote = new Elsewhere();
+  try {
+    await remote.start();
+    await remote.api("POST", "/mcp-servers", { name: "far", config: { url: remote.protectedURL, auth: "oauth" } });
+    await app.start();
+    await app.again("--attach", remote.link, "--open", "/settings/connected-apps");
+    await windowNamed("attached to");
+    await picture("remote servers");
+    await expect(async () => {
+      await x("mousemove", "--window", app.window, 550, 608, "click", 1);
+      await expect.poll(app.opened, { timeout: 4000 }).toContain("redirect_uri");
+    }).toPass({ timeout: 40_000 });
+    const back = await remote.authorize(app.opened().trim().split("\n").at(-1));
+    expect(await (await fetch(back)).text()).toContain("go back to Tidebreak");
+    await expect.poll(async () => (await remote.api("GET", "/mcp-servers"))[0].health).toBe("healthy");
+    await picture("signed in");
+  } finally {
+    await remote.close();
+  }
+});
+
+test("files that are dropped on the window are attached", async ({ app }) => {
+  app.write("two words.txt", "A line of the notes.\n".repeat(120_000)); // It takes three pieces.
+  await app.start();
+  const { id } = await sendFromWindow(app, "Hello");
+  await dropFiles(app.notes, app.note("two words.txt"));
+  await picture("dropped");
+  await windowNamed("^Tidebreak$");
+  await expect(async () => {
+    await x("key", "Return");
+    expect(await app.cli("source", "show", id, "two words.txt", "line 120000")).toContain("A line of the notes.");
+  }).toPass({ timeout: 40_000 });
+});
+
+test("a page gets no file by a drag of its own", async ({ app }) => {
+  const heard: string[] = [];
+  const page = `<div draggable="true" style="height: 100vh">Drag me</div><script>
+    webkit.messageHandlers.external.postMessage("wails:runtime:ready");
+    ondragstart = (event) => event.dataTransfer.setData("text/uri-list", "file://${app.note("private.txt")}");
+    ondragend = () => fetch("/ended");
+    addEventListener("desktop", ({ detail }) => detail.event === "dropped" && fetch("/got/" + detail.value[0].name));
+    fetch("/loaded");
+  </script>`;
+  const remote = createServer(({ url }, response) => {
+    heard.push(url);
+    response.setHeader("Content-Type", "text/html").end(url === "/healthz" ? "ok\n" : page);
+  });
+  try {
+    await once(remote.listen(0, "127.0.0.1"), "listening");
+    for (const name of ["private.txt", "given.txt"]) app.write(name, name);
+    await app.start();
+    await app.again("--attach", `127.0.0.1:${remote.address().port}`);
+    await expect.poll(() => heard).toContain("/loaded");
+    await drag(app.window, 100, 300);
+    await expect.poll(() => heard).toContain("/ended");
+    await dropFiles(app.note("given.txt"));
+    await expect.poll(() => heard.filter((url) => url.startsWith("/got"))).toEqual(["/got/given.txt"]);
+  } finally {
+    remote.close().closeAllConnections();
   }
 });
 

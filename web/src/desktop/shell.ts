@@ -15,6 +15,7 @@ interface Requests {
   open: [{ url: string }, undefined];
   notify: [{ title: string; body?: string; path: string }, undefined];
   save: [{ path: string; content: string }, undefined];
+  read: [{ ticket: string; offset: number }, string | undefined];
   apps: [{ on: boolean; path: string }, undefined];
   beat: [object, undefined];
   local: [object, undefined];
@@ -25,7 +26,7 @@ interface Requests {
 
 interface Reply {
   id?: number;
-  event?: "beat" | "go" | "signed-in";
+  event?: "beat" | "dropped" | "go" | "signed-in";
   value?: unknown;
   error?: string;
 }

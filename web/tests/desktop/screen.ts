@@ -1,4 +1,5 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "@playwright/test";
 
@@ -38,4 +39,24 @@ export async function answer(title: string, ...keys: string[]) {
 export async function picture(name: string) {
   if (process.env.SCREENSHOTS)
     await run("import", "-pause", 2, "-window", "root", `${process.env.SCREENSHOTS}/${name}.png`);
+}
+
+/** Drags from a place in a window to the middle of the display, as slowly as a hand does. */
+export async function drag(window: string, across: number, down: number) {
+  await x("mousemove", "--window", window, across, down, "mousedown", 1);
+  for (const to of [200, 600, 610, 620]) await x("sleep", 0.3, "mousemove", to, 400);
+  await x("sleep", 0.3, "mouseup", 1);
+}
+
+/** Drags files there from another program. */
+export async function dropFiles(...paths: string[]) {
+  const files = spawn("/usr/bin/python3", [join(import.meta.dirname, "files.py"), ...paths]);
+  try {
+    const from = await windowNamed("^Files$");
+    await x("windowmove", "--sync", from, 0, 0);
+    await drag(from, 10, 5);
+    await gone("^Files$");
+  } finally {
+    files.kill();
+  }
 }
