@@ -36,7 +36,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 		defer func() { err = errors.Join(err, sole.Close()) }()
 	}
 
-	listener, err := listen(ctx, address, filepath.Join(dir, "address"))
+	listener, detour, err := listen(ctx, address, filepath.Join(dir, "address"))
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 	if err != nil {
 		return err
 	}
-	listening := Listening{"http://" + listener.Addr().String(), token}
+	listening := Listening{"http://" + listener.Addr().String(), token, detour}
 	encoded, err := json.Marshal(listening)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 		return err
 	}
 	defer func() {
-		if now, _ := readListening(dir); now == listening { // Or else it is a later node's.
+		if now, _ := readListening(dir); now.URL == listening.URL { // Or else it is a later node's.
 			_ = os.Remove(filepath.Join(dir, "listen.json")) // A crash leaves it too.
 		}
 	}()
@@ -66,7 +66,6 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 
 // run serves until asked ends. A node of a cluster then drains first, and answers requests meanwhile.
 func (n *Node) run(asked context.Context, listener net.Listener, handler http.Handler, ready func()) error {
-	began := time.Now()
 	ctx, stop := context.WithCancel(context.WithoutCancel(asked))
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
@@ -83,7 +82,6 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 	}
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })
 	group.Go(func() error { n.pruneServers(ctx); return nil })
-	group.Go(func() error { n.logFailures(ctx, began); return nil })
 	group.Go(func() error {
 		defer stop()
 		if n.cluster == nil {

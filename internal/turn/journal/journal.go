@@ -30,6 +30,8 @@ type Journal struct {
 	Fault func(chat.Entry) error
 	// Leases, if set before use, take the place of file locks.
 	Leases Leases
+	// Failed, if set before use, hears of each turn that this process records as failed.
+	Failed func(chat, model, failure string)
 
 	db      *db.DB
 	dir     string

@@ -64,6 +64,7 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 		if a.listsChanged {
 			topics = append(topics, lists(a.Owner))
 		}
+		a.reportFailures()
 	}
 	j.tell(topics...)
 	return nil
