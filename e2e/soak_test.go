@@ -61,14 +61,7 @@ func TestSoak(t *testing.T) {
 		s.live(chats[len(chats)-1])
 	}
 
-	written, err := os.ReadFile(ledger)
-	must(t, err)
-	effects := map[string]int{}
-	for line := range strings.FieldsSeq(string(written)) {
-		if effects[line]++; effects[line] > 1 {
-			t.Errorf("%s happened twice", line)
-		}
-	}
+	effects := effectsIn(t, ledger)
 	// Opened only now, so that every start before had to recover the database by itself.
 	database, err := db.OpenSQLite(t.Context(), filepath.Join(s.data, "tidebreak.db"))
 	must(t, err)
@@ -84,6 +77,19 @@ func TestSoak(t *testing.T) {
 	}
 	t.Logf("%d kills in %d chats with %d agents: %d resumptions, %d effects, %d unknown outcomes, %d accepted messages and decisions, %d requests",
 		s.kills, len(chats), counts["delegated"], counts["resumed"], happened, counts[string(chat.Unknown)], accepted, provider.requests.Load())
+}
+
+// effectsIn reads a ledger, in which nothing may stand twice.
+func effectsIn(t *testing.T, ledger string) map[string]int {
+	written, err := os.ReadFile(ledger)
+	must(t, err)
+	effects := map[string]int{}
+	for line := range strings.FieldsSeq(string(written)) {
+		if effects[line]++; effects[line] > 1 {
+			t.Errorf("%s happened twice", line)
+		}
+	}
+	return effects
 }
 
 // risk runs a command, and kills it at a random moment, which may come after its end.

@@ -128,3 +128,12 @@ func (a *appender) insertRows(ctx context.Context, tx *db.Tx) error {
 	}
 	return nil
 }
+
+// reportEnds follows a commit, so of all processes only the one that recorded an end reports it.
+func (a *appender) reportEnds() {
+	for _, row := range a.rows {
+		if end, ok := row.Event.(chat.TurnEnded); ok && a.journal.Ended != nil {
+			a.journal.Ended(a.ID, a.state.Model, end)
+		}
+	}
+}

@@ -30,8 +30,10 @@ type Journal struct {
 	Fault func(chat.Entry) error
 	// Leases, if set before use, take the place of file locks.
 	Leases Leases
-	// Failed, if set before use, hears of each turn that this process records as failed.
-	Failed func(chat, model, failure string)
+	// Ended, if set before use, hears of each turn whose end this process records.
+	Ended func(id, model string, end chat.TurnEnded)
+	// Appended, likewise, hears how long each of its appends took, waiting included.
+	Appended func(time.Duration)
 
 	db      *db.DB
 	dir     string

@@ -32,7 +32,7 @@ type transaction struct {
 func (c Chat) head() Chat { return c.journal.Chat(c.Owner, cmp.Or(chat.ParentOf(c.ID), c.ID)) }
 
 func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (err error) {
-	j := c.journal
+	j, began := c.journal, time.Now()
 	defer func() {
 		for _, a := range t.members {
 			if err != nil && len(a.rows) > 0 {
@@ -64,9 +64,11 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 		if a.listsChanged {
 			topics = append(topics, lists(a.Owner))
 		}
-		a.reportFailures()
+		a.reportEnds()
 	}
-	j.tell(topics...)
+	if j.tell(topics...); j.Appended != nil {
+		j.Appended(time.Since(began))
+	}
 	return nil
 }
 

@@ -1,0 +1,78 @@
+//go:build postgres && linux
+
+package e2e
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A postgres is a server of one test's own, which syncs its commits and may be stopped.
+type postgres struct {
+	t        testing.TB
+	dir, url string
+}
+
+func startPostgres(t testing.TB) *postgres {
+	dir, err := os.MkdirTemp("", "pg-") // Not the test's own, whose path is too long for a socket.
+	must(t, err)
+	p := &postgres{t, dir, "postgres://postgres@/postgres?host=" + dir}
+	t.Cleanup(func() {
+		_ = p.command("pg_ctl", "-m", "immediate", "stop").Run() // It may have been stopped.
+		must(t, os.RemoveAll(dir))
+	})
+	if os.Getuid() == 0 {
+		must(t, os.Chown(dir, nobody, nobody))
+	}
+	p.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	p.start()
+	return p
+}
+
+const nobody = 65534
+
+func (p *postgres) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, append([]string{"-D", filepath.Join(p.dir, "data")}, args...)...)
+	if cmd.Dir = p.dir; os.Getuid() == 0 { // PostgreSQL refuses to run as root.
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	return cmd
+}
+
+func (p *postgres) run(name string, args ...string) {
+	p.t.Helper()
+	if out, err := p.command(name, args...).CombinedOutput(); err != nil {
+		p.t.Fatalf("%s: %v. scripts/with-postgres puts it on PATH.\n%s", name, err, out)
+	}
+}
+
+func (p *postgres) start() {
+	p.run("pg_ctl", "-l", filepath.Join(p.dir, "log"), "-w", "-o", "-k "+p.dir+" -c listen_addresses=''", "start")
+}
+
+// crash leaves recovery to the next start.
+func (p *postgres) crash() { p.run("pg_ctl", "-m", "immediate", "-w", "stop") }
+
+func (p *postgres) exec(statements string) {
+	p.t.Helper()
+	conn, err := pgx.Connect(context.Background(), p.url)
+	must(p.t, err)
+	defer conn.Close(context.Background()) //nolint:errcheck // All is committed.
+	_, err = conn.Exec(context.Background(), statements)
+	must(p.t, err)
+}
+
+func (p *postgres) count(query string, args ...any) (n int) {
+	p.t.Helper()
+	conn, err := pgx.Connect(context.Background(), p.url)
+	must(p.t, err)
+	defer conn.Close(context.Background()) //nolint:errcheck // It only read.
+	must(p.t, conn.QueryRow(context.Background(), query, args...).Scan(&n))
+	return n
+}
