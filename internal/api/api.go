@@ -15,7 +15,6 @@ import (
 
 	"tidebreak/internal/app"
 	"tidebreak/internal/db"
-	"tidebreak/internal/frame"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
 	"tidebreak/internal/model/provider"
@@ -58,7 +57,6 @@ type Server struct {
 	PublicURL         string      // the origin at which browsers reach a team's server, or "" if that is where it listens
 
 	limits limits
-	frames frame.Frames
 }
 
 // A session is the server as one owner may use it.

@@ -59,6 +59,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 		return nil, err
 	}
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
+	chats.Ended = logFailure(log)
 	secrets := secret.New(database, dataDir)
 	people := users.New(database, func(id string) { api.UserChanged(chats, id) })
 	var keeper host.Keeper
@@ -118,11 +119,9 @@ func (n *Node) Client() *api.Client { return n.server.Direct() }
 // chat's turns in this process for as long as during runs.
 func (n *Node) Attend(ctx context.Context, id string, first, during func(context.Context) error) error {
 	attended := n.server.Journal.Chat(owner, id)
-	var before int64
-	if err := attended.View(ctx, func(s *chat.State) { before = s.Seq }); err != nil {
+	if err := attended.View(ctx, func(*chat.State) {}); err != nil {
 		return err
 	}
-	defer n.logFailure(ctx, id, before)
 	leave, err := n.join(ctx)
 	if err != nil {
 		return err

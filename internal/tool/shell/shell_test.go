@@ -146,8 +146,8 @@ func TestAnUnconfinedCommandIsStillCleanAndBounded(t *testing.T) {
 
 func TestACommandWaitsForASlot(t *testing.T) {
 	f := newFixture(t).withoutSandbox()
-	for range cap(f.slots) {
-		f.slots <- struct{}{}
+	for free := true; free; {
+		_, free = f.slots.Try(t.Context())
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	f.env.Progress = func(string) { stop() }
