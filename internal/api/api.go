@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -22,6 +23,7 @@ import (
 	"tidebreak/internal/project"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
+	"tidebreak/internal/team/sso"
 	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/tool/rest"
@@ -50,11 +52,13 @@ type Server struct {
 	Users     *users.Directory
 	Log       *slog.Logger
 
-	Host              host.Keeper // nil unless it is a team's
-	Team              bool        // it has users besides the operator
-	OperatorToken     string      // the data folder's, once it serves
-	RequestsPerSecond int         // for each user
-	PublicURL         string      // the origin at which browsers reach a team's server, or "" if that is where it listens
+	Host              host.Keeper    // nil unless it is a team's
+	Team              bool           // it has users besides the operator
+	OperatorToken     string         // the data folder's, once it serves
+	SSO               *sso.Provider  // nil without an identity provider
+	Proxies           []netip.Prefix // whose plain requests were encrypted as far as there
+	RequestsPerSecond int            // for each user
+	PublicURL         string         // the origin at which browsers reach a team's server, or "" if that is where it listens
 
 	limits limits
 }

@@ -45,7 +45,7 @@ func Remote(address, token string) (*Client, error) {
 	case err != nil:
 		return nil, err
 	case token == "":
-		return nil, problem.Invalid.Errorf("Set TIDEBREAK_TOKEN to the token in the server's listen.json.")
+		return nil, problem.Invalid.Errorf("Set TIDEBREAK_TOKEN to an API token, or to the token in the server's listen.json.")
 	}
 	return &Client{url: strings.TrimRight(address, "/"), token: token}, nil
 }

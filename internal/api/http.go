@@ -4,17 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"path"
 	"reflect"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"tidebreak/internal/frame"
-	"tidebreak/internal/loopback"
 )
 
 // Handler serves the API to whoever has a token, and the web app to anyone.
@@ -32,7 +29,9 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 	mux.Handle("/", web)
 	mux.Handle("GET "+frame.Prefix, frame.Tickets(s.findFrame))
 	mux.HandleFunc("POST /sign-in", s.serveSignIn)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
+	mux.HandleFunc("GET /sign-in/ways", s.serveWays)
+	mux.HandleFunc("POST /sign-in/begin", s.withSSO(s.beginOIDC))
+	mux.HandleFunc("POST /sign-in/finish", s.withSSO(s.finishOIDC))
 	mux.Handle(prefix+"/", s.signedIn(s.limited(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > maxBody && r.URL.Path != uploadPath {
 			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is over the limit of %d MiB. Send less at a time.", maxBody>>20))
@@ -41,29 +40,7 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		private.ServeHTTP(w, r)
 	}))))
-	return sameMachine(mux)
-}
-
-// sameMachine turns away web pages: any of them can reach a loopback port,
-// from its own origin or by pointing its own name at 127.0.0.1.
-func sameMachine(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		host, _, err := net.SplitHostPort(r.Host)
-		if err != nil {
-			host = strings.Trim(r.Host, "[]")
-		}
-		switch origin := r.Header.Get("Origin"); {
-		case !loopback.Is(host):
-			refuse(w, http.StatusForbidden, "Tidebreak answers only to localhost and loopback addresses. Use the URL that it printed.")
-		case origin == "null" && strings.HasPrefix(r.URL.Path, frame.Prefix): // A frame loading its own files.
-			next.ServeHTTP(w, r)
-		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
-			refuse(w, http.StatusForbidden, "Tidebreak takes no requests from other sites' pages.")
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
+	return s.door(mux)
 }
 
 func refuse(w http.ResponseWriter, status int, detail string) {

@@ -51,6 +51,12 @@ func (s *Server) serveLive(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
+	release, ok := s.limits.sockets.Try(r.Context())
+	if !ok {
+		tooMany(w, fmt.Sprintf("A user has at most %d live connections. Close some tabs, or follow more chats on one.", maxSockets))
+		return
+	}
+	defer release()
 	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{liveProtocol}})
 	if err != nil {
 		return // Accept has answered.
@@ -62,6 +68,12 @@ func (s *Server) serveLive(w http.ResponseWriter, r *http.Request) {
 			end()
 		}
 	}()
+	if c.token.ID != "" {
+		c.start(r.Context(), "token", func(ctx context.Context) {
+			c.untilRevoked(ctx, tokenOf(r))
+			_ = socket.CloseNow() // With a handshake, a client could draw it out.
+		})
+	}
 	for next := first; err == nil; err = wsjson.Read(r.Context(), socket, &next) {
 		c.subscribe(r.Context(), next)
 		next = Subscription{}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -20,7 +21,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Use: "serve", Short: "Start without opening a browser", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), address, false) },
 	}
-	command.Flags().StringVar(&address, "listen", "", "a loopback `ADDR` (by default 127.0.0.1:7460, or a free port)")
+	command.Flags().StringVar(&address, "listen", "", "the `ADDR`, beyond loopback only for a team's server (by default 127.0.0.1:7460, or a free port)")
 	return command
 }
 
@@ -38,7 +39,13 @@ func (a *app) serve(ctx context.Context, address string, open bool) error {
 		if listening.Detour != "" {
 			a.log.line(yellow, listening.Detour)
 		}
-		if err := a.invite(ctx, listening.URL, open); err != nil {
+		if public := a.node.PublicURL(); public != "" && !open {
+			// A server's output goes to logs, which is no place for the operator's link.
+			a.log.line(bold, "Tidebreak is serving at "+public+", and this node listens at "+listening.URL)
+			if !a.node.HasSSO() {
+				a.log.line(plain, "It has no identity provider, so people sign in with a link from `tidebreak user link USER`.")
+			}
+		} else if err := a.invite(ctx, cmp.Or(public, listening.URL), open); err != nil {
 			a.log.error(err)
 		}
 	})

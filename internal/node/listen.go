@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tidebreak/internal/egress"
 	"tidebreak/internal/loopback"
 	"tidebreak/internal/problem"
 )
@@ -41,23 +42,42 @@ func readListening(dataDir string) (listening Listening, err error) {
 }
 
 // ListensAt reports whether an address is that of the data folder's server.
-func (n *Node) ListensAt(address *url.URL) bool { return listensAt(n.server.DataDir, address) }
+func (n *Node) ListensAt(address *url.URL) bool {
+	return listensAt(n.server.DataDir, n.server.PublicURL, address)
+}
 
-func listensAt(dataDir string, address *url.URL) bool {
+func listensAt(dataDir, publicURL string, address *url.URL) bool {
+	if public, err := url.Parse(publicURL); err == nil && publicURL != "" && egress.Port(address) == egress.Port(public) &&
+		(strings.EqualFold(address.Hostname(), public.Hostname()) || loopback.Is(address.Hostname()) && loopback.Is(public.Hostname())) {
+		return true
+	}
 	listening, err := readListening(dataDir)
-	return err == nil && loopback.Is(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port())
+	return err == nil && (loopback.Is(address.Hostname()) && strings.HasSuffix(listening.URL, ":"+address.Port()) || strings.HasSuffix(listening.URL, "//"+address.Host))
+}
+
+// urlOf returns the address at which this machine reaches a listener.
+func urlOf(listener net.Listener, secure bool) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if secure {
+		return "https://" + address.String()
+	}
+	return "http://" + address.String()
 }
 
 // listen keeps to the address that it chose last time, since a browser's sign-in belongs to one port.
-func listen(ctx context.Context, address, memory string) (listener net.Listener, detour string, err error) {
+// It goes beyond loopback only if what arrives from there is encrypted.
+func listen(ctx context.Context, address, memory string, encrypted bool) (listener net.Listener, detour string, err error) {
 	if address != "" {
-		listener, err = listenAt(ctx, address)
+		listener, err = listenAt(ctx, address, encrypted)
 		return listener, "", err
 	}
 	last, _ := os.ReadFile(memory) // There is none at first.
 	wanted := cmp.Or(string(last), usualAddress)
-	if listener, err = listenAt(ctx, wanted); err != nil {
-		if listener, err = listenAt(ctx, "127.0.0.1:0"); err == nil {
+	if listener, err = listenAt(ctx, wanted, false); err != nil {
+		if listener, err = listenAt(ctx, "127.0.0.1:0", false); err == nil {
 			detour = detourFrom(wanted, listener.Addr(), len(last) > 0)
 		}
 	}
@@ -75,13 +95,14 @@ func detourFrom(wanted string, got net.Addr, usedBefore bool) string {
 	return said + " this time. Your chats and keys are all here, but unsent drafts and the theme stay with the usual address. To go back to it, close that program and start Tidebreak again."
 }
 
-func listenAt(ctx context.Context, address string) (net.Listener, error) {
+func listenAt(ctx context.Context, address string, encrypted bool) (net.Listener, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, problem.Invalid.Errorf("%q is not an address to listen on. It looks like %s.", address, usualAddress)
 	}
-	if host = cmp.Or(host, "127.0.0.1"); !loopback.Is(host) {
-		return nil, problem.Invalid.Errorf("Tidebreak listens only on this machine, and %s is not a loopback address. Use 127.0.0.1, and an SSH tunnel to reach it from elsewhere.", host)
+	if host = cmp.Or(host, "127.0.0.1"); !loopback.Is(host) && !encrypted {
+		return nil, problem.Invalid.Errorf("Tidebreak listens only on this machine, and %s is not a loopback address. Use 127.0.0.1, and an SSH tunnel to reach it from elsewhere. "+
+			"A team's server may listen there, given TIDEBREAK_DATABASE_URL, %s and TLS. %s", host, publicVariable, howToEncrypt)
 	}
 	var config net.ListenConfig
 	listener, err := config.Listen(ctx, "tcp", net.JoinHostPort(host, port))

@@ -54,6 +54,10 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	if err != nil {
 		return nil, err
 	}
+	public, err := parsePublicURL(os.Getenv(publicVariable))
+	if err != nil {
+		return nil, err
+	}
 	database, err := openDatabase(ctx, dataDir)
 	if err != nil {
 		return nil, err
@@ -68,12 +72,12 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	}
 	providers := provider.New(database, secrets, os.Getenv)
 	providers.Host = keeper
-	isOurs := func(address *url.URL) bool { return listensAt(dataDir, address) }
-	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper, Log: log})
-	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper})
+	isOurs := func(address *url.URL) bool { return listensAt(dataDir, public, address) }
+	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, PublicURL: public, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper, Log: log})
+	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, PublicURL: public, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper})
 	apps := app.New(database, dataDir, apis, keeper, chats.ListsChanged)
 	server := &api.Server{Version: Version(), DataDir: dataDir, DB: database, Secrets: secrets, Journal: chats, Providers: providers, MCP: servers, REST: apis, Apps: apps, Sources: source.Store(dataDir), Log: log}
-	server.Users, server.Host, server.Team = people, keeper, keeper != nil
+	server.Users, server.Host, server.Team, server.PublicURL = people, keeper, keeper != nil, public
 	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, Host: keeper, IsOurs: isOurs}
 	server.Projects, server.Guides = project.New(database, dataDir), guide.Library{DataDir: dataDir}
 	if home, err := os.UserHomeDir(); err == nil {

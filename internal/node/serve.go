@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -26,6 +27,10 @@ const drainTime = 25 * time.Second
 // ctx ends. Without an address it takes the usual port, or else a free one.
 func (n *Node) Serve(ctx context.Context, address string, ready func(Listening)) (err error) {
 	dir := n.server.DataDir
+	secure, err := n.openDoors()
+	if err != nil {
+		return err
+	}
 	if n.cluster == nil {
 		sole := flock.New(filepath.Join(dir, "server.lock"))
 		if locked, err := sole.TryLock(); err != nil {
@@ -36,16 +41,19 @@ func (n *Node) Serve(ctx context.Context, address string, ready func(Listening))
 		defer func() { err = errors.Join(err, sole.Close()) }()
 	}
 
-	listener, detour, err := listen(ctx, address, filepath.Join(dir, "address"))
+	listener, detour, err := listen(ctx, address, filepath.Join(dir, "address"), secure != nil || n.server.Proxies != nil)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
+	}
 	token, err := keptRandom(filepath.Join(dir, "token")) // Clients outlive a restart.
 	if err != nil {
 		return err
 	}
-	listening := Listening{"http://" + listener.Addr().String(), token, detour}
+	listening := Listening{urlOf(listener, secure != nil), token, detour}
 	encoded, err := json.Marshal(listening)
 	if err != nil {
 		return err

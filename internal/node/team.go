@@ -81,7 +81,14 @@ func keptRandom(path string) (string, error) {
 	return text, nil
 }
 
-const turnsVariable = "TIDEBREAK_TURNS_PER_USER"
+// countIn reads a variable that holds a whole number.
+func countIn(variable string, usual int) (int, error) {
+	n, err := strconv.ParseInt(cmp.Or(os.Getenv(variable), strconv.Itoa(usual)), 10, 32)
+	if err != nil || n < 1 {
+		return 0, problem.Invalid.Errorf("%s is %q, but must be a whole number from 1 up.", variable, os.Getenv(variable))
+	}
+	return int(n), nil
+}
 
 // joinable makes the node one of many, if its database is shared.
 func (n *Node) joinable(ctx context.Context) (err error) {
@@ -89,9 +96,9 @@ func (n *Node) joinable(ctx context.Context) (err error) {
 	if s.DB.Postgres() == nil {
 		return nil
 	}
-	turns, err := strconv.Atoi(cmp.Or(os.Getenv(turnsVariable), "32"))
-	if err != nil || turns < 1 {
-		return problem.Invalid.Errorf("%s is %q, but must be a whole number from 1 up.", turnsVariable, os.Getenv(turnsVariable))
+	turns, err := countIn("TIDEBREAK_TURNS_PER_USER", 32)
+	if err != nil {
+		return err
 	}
 	if n.cluster, err = cluster.New(ctx, s.DB, cluster.Options{Journal: s.Journal, Work: n.runner.Work, TurnsPerOwner: turns, Log: s.Log}); err == nil {
 		s.Journal.Leases = n.cluster

@@ -304,6 +304,7 @@ CREATE TABLE users (
     issuer     TEXT,                    -- with subject, who they are to the identity provider
     subject    TEXT,
     member_of  TEXT    NOT NULL,        -- their groups
+    invited    BOOLEAN NOT NULL,        -- an admin added them, so they may sign in whatever the server's settings say
     promoted   BOOLEAN NOT NULL,        -- an admin made them an admin
     designated BOOLEAN NOT NULL,        -- the server's settings did, when they last signed in
     disabled   BOOLEAN NOT NULL,

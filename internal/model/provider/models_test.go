@@ -102,7 +102,7 @@ func TestWhoseModelsHaveAPrice(t *testing.T) {
 
 	// These addresses are only looked at.
 	elsewhere, _ := f.resolve("ann", true, "lmstudio", row{exists: true, baseURL: "http://gpu.example/v1"})
-	own, _ := f.resolve("ann", "work", row{exists: true, format: "openai", baseURL: "https://api.openai.com/v1"})
+	own, _ := f.resolve("ann", true, "work", row{exists: true, format: "openai", baseURL: "https://api.openai.com/v1"})
 	if elsewhere.describe(nil, "m").Price != nil || own.describe(own.listing(nil), "gpt-4o").Price == nil {
 		t.Error("a price doesn't follow the address")
 	}

@@ -29,13 +29,13 @@ type NewUser struct {
 // Add makes a user.
 func (d *Directory) Add(ctx context.Context, in NewUser) (u User, err error) {
 	err = d.db.Write(ctx, func(tx *db.Tx) error {
-		u, err = add(ctx, tx, in)
+		u, err = add(ctx, tx, in, true)
 		return err
 	})
 	return u, err
 }
 
-func add(ctx context.Context, tx *db.Tx, in NewUser) (User, error) {
+func add(ctx context.Context, tx *db.Tx, in NewUser, invited bool) (User, error) {
 	email, err := checkEmail(in.Email)
 	if err != nil {
 		return User{}, err
@@ -45,8 +45,8 @@ func add(ctx context.Context, tx *db.Tx, in NewUser) (User, error) {
 	if err != nil {
 		return u, err
 	}
-	added, err := tx.Exec(ctx, `INSERT INTO users (id, email, name, member_of, promoted, designated, disabled, created)
-		VALUES ($1, $2, $3, $4, $5, FALSE, FALSE, $6) ON CONFLICT DO NOTHING`, u.ID, u.Email, u.Name, groups, u.Admin, now())
+	added, err := tx.Exec(ctx, `INSERT INTO users (id, email, name, member_of, invited, promoted, designated, disabled, created)
+		VALUES ($1, $2, $3, $4, $5, $6, FALSE, FALSE, $7) ON CONFLICT DO NOTHING`, u.ID, u.Email, u.Name, groups, invited, u.Admin, now())
 	if err == nil && added == 0 {
 		err = problem.Conflict.Errorf("%s is a user already. Change that one, or give another address.", email)
 	}
@@ -59,9 +59,10 @@ type Change struct {
 	Admin    *bool     `json:"admin,omitempty"`
 	Disabled *bool     `json:"disabled,omitempty" doc:"Disabling a user revokes their tokens and stops their turns. Their work is kept"`
 	Groups   *[]string `json:"groups,omitempty"`
+	Unlink   bool      `json:"unlink,omitzero" doc:"Give the account to whoever next signs in with its address"`
 }
 
-// Change changes a user, named by id or email address. Disabling them revokes their tokens.
+// Change changes a user, named by id or email address. Disabling or unlinking them revokes their tokens.
 func (d *Directory) Change(ctx context.Context, ref string, c Change) (u User, err error) {
 	if ref == OperatorID {
 		return u, problem.Invalid.Errorf("The operator is built in, and can't be changed. To shut out whoever has its token, delete the file `token` in the data folder and restart.")
@@ -70,7 +71,7 @@ func (d *Directory) Change(ctx context.Context, ref string, c Change) (u User, e
 		if u, err = locked(ctx, tx, ref); err != nil {
 			return err
 		}
-		if u.Linked && (c.Name != nil || c.Groups != nil) {
+		if u.Linked = u.Linked && !c.Unlink; u.Linked && (c.Name != nil || c.Groups != nil) {
 			return problem.Conflict.Errorf("The identity provider sets the name and groups of %s at each sign-in. Change them there.", u.Email)
 		}
 		u.Name, u.Admin, u.Disabled = strings.TrimSpace(or(c.Name, u.Name)), or(c.Admin, u.Admin), or(c.Disabled, u.Disabled)
@@ -81,7 +82,10 @@ func (d *Directory) Change(ctx context.Context, ref string, c Change) (u User, e
 		if err == nil && c.Admin != nil {
 			_, err = tx.Exec(ctx, `UPDATE users SET promoted = $2, designated = FALSE WHERE id = $1`, u.ID, u.Admin)
 		}
-		if err == nil && u.Disabled {
+		if err == nil && c.Unlink {
+			_, err = tx.Exec(ctx, `UPDATE users SET issuer = NULL, subject = NULL WHERE id = $1`, u.ID)
+		}
+		if err == nil && (u.Disabled || c.Unlink) {
 			_, err = tx.Exec(ctx, `DELETE FROM tokens WHERE owner = $1`, u.ID)
 		}
 		return err
@@ -127,7 +131,7 @@ func checkProfile(u *User, groups []string) (string, error) {
 		return "", problem.Invalid.Errorf("A name is one line of up to %d characters.", maxName)
 	}
 	for _, group := range groups {
-		if strings.TrimSpace(group) == "" || !isName(group) {
+		if !isGroup(group) {
 			return "", problem.Invalid.Errorf("%.300q can't name a group. Give one line of 1 to %d characters.", group, maxName)
 		}
 	}
@@ -135,6 +139,8 @@ func checkProfile(u *User, groups []string) (string, error) {
 	encoded, err := json.Marshal(u.Groups)
 	return string(encoded), err
 }
+
+func isGroup(text string) bool { return strings.TrimSpace(text) != "" && isName(text) }
 
 func isName(text string) bool {
 	return utf8.ValidString(text) && utf8.RuneCountInString(text) <= maxName && !strings.ContainsFunc(text, unicode.IsControl)

@@ -38,6 +38,11 @@ func (j *Journal) Runnable(ctx context.Context) ([]Chat, error) {
 	return j.chats(ctx, `SELECT owner, id FROM chats WHERE runnable ORDER BY updated`)
 }
 
+// Working returns an owner's chats that have a worker or need one, or whose jobs do.
+func (j *Journal) Working(ctx context.Context, owner string) ([]Chat, error) {
+	return j.chats(ctx, `SELECT DISTINCT owner, COALESCE(NULLIF(parent, ''), id) FROM chats WHERE runnable AND owner = $1`, owner)
+}
+
 // RunnableJobs returns those that are the chat's jobs.
 func (c Chat) RunnableJobs(ctx context.Context) ([]Chat, error) {
 	return c.journal.chats(ctx, `SELECT owner, id FROM chats WHERE runnable AND parent = $1 ORDER BY updated`, c.ID)
