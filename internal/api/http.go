@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"tidebreak/internal/frame"
+	"tidebreak/internal/team/users"
 )
 
 // Handler serves the API to whoever has a token, and the web app to anyone.
@@ -89,6 +90,9 @@ func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
+	}
+	if t == reflect.TypeFor[users.Change]() {
+		return "UserChange"
 	}
 	return map[string]string{"mcp": "MCP", "provider": "Provider", "rest": "REST", "openapi": "REST", "app": "App", "project": "Project"}[path.Base(t.PkgPath())] + name
 }

@@ -1,4 +1,5 @@
 import { QueryClientProvider } from "@tanstack/react-query";
+import { lazy, Suspense } from "react";
 import { createRoot } from "react-dom/client";
 import { signIn, token } from "./api/client";
 import { queries } from "./api/queries";
@@ -6,14 +7,28 @@ import { greetShell } from "./desktop/shell";
 import { App } from "./frame/App";
 import { followAppearance } from "./settings/Appearance";
 import { useValue } from "./ui/stored";
-import { SignedOut } from "./welcome/SignedOut";
 import "./styles.css";
+
+const SignIn = lazy(() => import("./team/SignIn"));
+const Return = lazy(async () => ({ default: (await import("./team/SignIn")).Return }));
+const isReturning = location.pathname === "/sign-in/return";
+
+// What was fetched with one token is not for the holder of the next.
+let fetchedWith = token.get();
+token.subscribe(() => {
+  if (fetchedWith && fetchedWith !== token.get()) queries.getQueryCache().clear();
+  fetchedWith = token.get();
+});
 
 function Root({ linkWasUsed }: { linkWasUsed: boolean }) {
   const signedIn = useValue(token);
   return (
     <QueryClientProvider client={queries}>
-      {signedIn ? <App key={signedIn} /> : <SignedOut linkWasUsed={linkWasUsed} />}
+      {signedIn && !isReturning ? (
+        <App key={signedIn} />
+      ) : (
+        <Suspense>{isReturning ? <Return /> : <SignIn linkWasUsed={linkWasUsed} />}</Suspense>
+      )}
     </QueryClientProvider>
   );
 }

@@ -7,6 +7,7 @@ import { useArmed } from "../cards/Frame";
 import { Visible } from "../cards/Visible";
 import { FolderPicker } from "../composer/FolderPicker";
 import { None } from "../settings/Section";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Actions } from "../ui/Dialog";
 import { Failure, Notice, Sentence } from "../ui/Notice";
@@ -96,6 +97,7 @@ function Reach({ app }: { app: App }) {
 }
 
 function Connection({ app, access }: { app: string; access: Wire["AppAccess"] }) {
+  const isMember = useIsMember();
   const [picking, setPicking] = useState(false);
   const choose = useAction((path: string) =>
     api.PUT("/api/v1/apps/{app}/folders", { ...inApp(app), body: { name: access.name, path } }),
@@ -116,7 +118,7 @@ function Connection({ app, access }: { app: string; access: Wire["AppAccess"] })
           </p>
         </div>
         {access.changed && <Chip tone="note">Reconfigured</Chip>}
-        {isFolder && (
+        {isFolder && !isMember && (
           <Button small look={access.where ? "quiet" : "plain"} onClick={() => setPicking(true)}>
             {access.where ? "Change…" : "Choose…"}
           </Button>

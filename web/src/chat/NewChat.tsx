@@ -14,6 +14,7 @@ import type { Wire } from "../api/types";
 import { Composer, draftOf, focusComposer, type Setup } from "../composer/Composer";
 import { Page } from "../frame/Page";
 import { ProjectChip } from "../projects/Projects";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { useStored } from "../ui/stored";
 import { TourButton } from "../welcome/TourButton";
@@ -23,13 +24,22 @@ const Welcome = lazy(() => import("../welcome/Welcome"));
 /** `chat` is set once it has been made, so that sending again after a failure makes no second one. */
 const fresh: Setup & { chat?: string } = { model: undefined, mode: "ask", folders: [], off: [] };
 
-const ideas = [
+const ideasForFolders = [
   ["Summarise notes", "Summarise the notes in this folder into summary.md."],
   ["Sort files", "Rename the files in this folder by date and subject, and sort them into folders."],
   ["Explain a project", "Explain how the project in this folder is laid out, and where to start reading."],
 ] as const;
 
+/** A member of a team has no folders, and attaches files instead. */
+const ideasForMembers = [
+  ["Summarise files", "Summarise the attached files into summary.md."],
+  ["Analyse a spreadsheet", "Analyse the attached spreadsheet, and chart what stands out."],
+  ["Research a question", "Research this on the web, and cite your sources: "],
+] as const;
+
 export function NewChat() {
+  const isMember = useIsMember();
+  const ideas = isMember ? ideasForMembers : ideasForFolders;
   const [, navigate] = useLocation();
   const project = useSearchParams()[0].get("project") ?? "";
   const [setup, setSetup] = useStored("new/setup", fresh);
@@ -112,7 +122,7 @@ export function NewChat() {
                   text: typed && !ideas.some(([, idea]) => idea === typed) ? `${typed}\n\n${text}` : text,
                   key: crypto.randomUUID(),
                 });
-                if (setup.folders.length || shared?.length) focusComposer();
+                if (isMember || setup.folders.length || shared?.length) focusComposer();
                 else document.getElementById("connect-folder")?.click();
               }}
             >

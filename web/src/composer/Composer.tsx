@@ -5,6 +5,7 @@ import { useForm, useSettings } from "../api/queries";
 import type { Delivery, Folder, Mode, Wire } from "../api/types";
 import { AttachButton, Attachments, useAttachments } from "../sources/Attachments";
 import { useDrop } from "../sources/drop";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Form, isEnter, TextArea } from "../ui/Form";
 import { Menu, MenuChoices } from "../ui/Menu";
@@ -75,6 +76,7 @@ export function Composer({
 }: Props) {
   const drafts = draftOf(name);
   const draft = useValue(drafts);
+  const isMember = useIsMember();
   const [picking, setPicking] = useState(false);
   const [chosen, setChosen] = useState<Delivery>();
   const usual = useSettings().data?.while_responding ?? "queue";
@@ -181,16 +183,18 @@ export function Composer({
         />
         <div className="flex items-center gap-0.5 p-2">
           <AttachButton of={attachments} />
-          <Button
-            id="connect-folder"
-            small
-            look="quiet"
-            icon={FolderPlus}
-            aria-label="Connect a folder"
-            onClick={() => setPicking(true)}
-          >
-            <span className="max-sm:hidden">Folder</span>
-          </Button>
+          {!isMember && (
+            <Button
+              id="connect-folder"
+              small
+              look="quiet"
+              icon={FolderPlus}
+              aria-label="Connect a folder"
+              onClick={() => setPicking(true)}
+            >
+              <span className="max-sm:hidden">Folder</span>
+            </Button>
+          )}
           <NetworkPicker value={setup.network} onChange={(network) => onChange({ network })} />
           <Tools
             off={setup.off}

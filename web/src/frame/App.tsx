@@ -10,6 +10,7 @@ import { desktop } from "../desktop/shell";
 import { useNotifications } from "../inbox/attention";
 import { Inbox } from "../inbox/Inbox";
 import { Settings } from "../settings/Settings";
+import { useOwnDrafts } from "../team/account";
 import { Spinner } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Empty } from "../ui/Notice";
@@ -33,6 +34,7 @@ export function App() {
   useEffect(stayConnected, []);
   useEffect(keepFocus, []);
   useNotifications();
+  useOwnDrafts();
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => onShortcut(event, navigate);
     addEventListener("keydown", listener);

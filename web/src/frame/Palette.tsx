@@ -27,7 +27,8 @@ import { focusCard } from "../cards/Cards";
 import { useChatActions } from "../chat/ChatMenu";
 import { modes } from "../composer/modes";
 import { theme } from "../settings/Appearance";
-import { settingsPages } from "../settings/Settings";
+import { useSettingsPages } from "../settings/Settings";
+import { useIsMember } from "../team/account";
 import { Dialog } from "../ui/Dialog";
 import { observable } from "../ui/stored";
 import { chatTitle, modifier } from "../ui/text";
@@ -61,6 +62,7 @@ const matches = (_value: string, search: string, [name = ""]: string[] = []) =>
   );
 
 export function Palette() {
+  const settingsPages = useSettingsPages();
   const [, navigate] = useLocation();
   const [, route] = useRoute("/chats/:id");
   const tour = useTour();
@@ -116,7 +118,7 @@ export function Palette() {
             ))}
           </Group>
           <Group name="Settings">
-            {settingsPages().map((page) => (
+            {settingsPages.map((page) => (
               <Entry
                 key={page.path}
                 icon={Settings}
@@ -140,11 +142,12 @@ function Current({ id }: { id: string }) {
 }
 
 function ChatEntries({ chat }: { chat: Chat }) {
+  const isMember = useIsMember();
   const change = useChangeChat(chat.id);
   return (
     <Group name="This chat">
       {chat.cards.length > 0 && <Entry icon={ShieldCheck} name="Go to the waiting card" keys="J" run={focusCard} />}
-      <Entry icon={FolderPlus} name="Connect a folder" run={press("connect-folder")} />
+      {!isMember && <Entry icon={FolderPlus} name="Connect a folder" run={press("connect-folder")} />}
       <Entry icon={Cpu} name="Change the model" run={press("model-picker")} />
       {chat.context.tokens > 0 && <Entry icon={Shrink} name="Compact, or see context and cost" run={press("gauge")} />}
       {modes.map(

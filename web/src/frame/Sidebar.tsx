@@ -1,6 +1,7 @@
 import {
   Archive,
   ChartColumn,
+  CircleUser,
   Inbox,
   LayoutGrid,
   Library,
@@ -15,6 +16,7 @@ import { useChats, useInbox, useProjects } from "../api/queries";
 import type { Wire } from "../api/types";
 import { useApps } from "../apps/queries";
 import { ChatMenu } from "../chat/ChatMenu";
+import { nameOf, useAccount } from "../team/account";
 import { Button, Spinner } from "../ui/Button";
 import { chatTitle, modifier } from "../ui/text";
 import { paletteOpen } from "./Palette";
@@ -30,6 +32,7 @@ const headOf = (id: string) => id.split("_")[0];
 
 export function Sidebar() {
   const [path] = useLocation();
+  const account = useAccount();
   const cards = useInbox().data;
   const waiting = cards?.length;
   const asking = new Set(cards?.map((card) => headOf(card.chat)));
@@ -117,6 +120,13 @@ export function Sidebar() {
         {place("/archived", Archive, "Archived")}
         {place("/usage", ChartColumn, "Usage")}
         {place("/settings/models", Settings, "Settings")}
+        {account?.team && (
+          <Link href="/settings/account" title={account.user.email} className={line}>
+            <CircleUser className="text-muted" />
+            <span className="sr-only">Signed in as</span>
+            <span className="flex-1 truncate">{nameOf(account.user)}</span>
+          </Link>
+        )}
       </div>
     </nav>
   );

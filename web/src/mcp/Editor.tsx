@@ -3,6 +3,7 @@ import { useId, useState } from "react";
 import { api, body } from "../api/client";
 import { inServer, useForm } from "../api/queries";
 import type { Wire } from "../api/types";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Form, Switch } from "../ui/Form";
@@ -21,7 +22,8 @@ const nothingStored: Wire["MCPStored"] = {
 };
 
 export function Editor({ server, onClose }: { server?: Wire["MCPServer"]; onClose(): void }) {
-  const [form, setForm] = useState(() => formOf(server));
+  const isMember = useIsMember();
+  const [form, setForm] = useState(() => ({ ...formOf(server), ...(isMember && { remote: true }) }));
   const set =
     <K extends keyof ServerForm>(key: K) =>
     (value: ServerForm[K]) =>
@@ -64,22 +66,24 @@ export function Editor({ server, onClose }: { server?: Wire["MCPServer"]; onClos
           value={form.name}
           onChange={set("name")}
         />
-        <fieldset aria-label="Transport" className="grid grid-cols-2 gap-2">
-          {["Local process", "Remote endpoint"].map((name, i) => (
-            <label
-              key={name}
-              className="flex cursor-pointer items-center gap-2 rounded-lg border px-3 py-2 has-checked:border-accent has-checked:bg-accent-soft"
-            >
-              <input
-                type="radio"
-                name={transport}
-                checked={form.remote === (i === 1)}
-                onChange={() => set("remote")(i === 1)}
-              />
-              {name}
-            </label>
-          ))}
-        </fieldset>
+        {!isMember && (
+          <fieldset aria-label="Transport" className="grid grid-cols-2 gap-2">
+            {["Local process", "Remote endpoint"].map((name, i) => (
+              <label
+                key={name}
+                className="flex cursor-pointer items-center gap-2 rounded-lg border px-3 py-2 has-checked:border-accent has-checked:bg-accent-soft"
+              >
+                <input
+                  type="radio"
+                  name={transport}
+                  checked={form.remote === (i === 1)}
+                  onChange={() => set("remote")(i === 1)}
+                />
+                {name}
+              </label>
+            ))}
+          </fieldset>
+        )}
         {form.remote ? <Remote {...fields} /> : <Local {...fields} />}
         <Field
           label="Request timeout (ms)"
@@ -173,6 +177,7 @@ const auths: Record<Auth, string> = {
 };
 
 function Remote({ form, set, stored }: Fields) {
+  const withheld = useIsMember() && "bearer_env";
   const secret = (isSet: boolean) => ({
     type: "password",
     autoComplete: "new-password",
@@ -195,11 +200,13 @@ function Remote({ form, set, stored }: Fields) {
           value={form.auth}
           onChange={(event) => set("auth")(event.target.value as Auth)}
         >
-          {Object.entries(auths).map(([value, name]) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
-          ))}
+          {Object.entries(auths)
+            .filter(([value]) => value !== withheld)
+            .map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
         </select>
       </label>
       {form.auth === "bearer" && (

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { useAction } from "../api/queries";
 import { Aside } from "../frame/Aside";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Menu, MenuChoices } from "../ui/Menu";
 import { Empty } from "../ui/Notice";
@@ -19,6 +20,7 @@ export default function Panel({ chat, path }: { chat: string; path: string }) {
   const [here, navigate] = useLocation();
   const [query] = useSearchParams();
   const { data: files, error, isFetching } = useOutputs(chat);
+  const isMember = useIsMember();
   const [saving, setSaving] = useState(false);
   const downloading = useAction(download);
   const file = files?.find((each) => each.path === path);
@@ -37,7 +39,9 @@ export default function Panel({ chat, path }: { chat: string; path: string }) {
       actions={
         file && (
           <>
-            <Button look="quiet" icon={FolderInput} label="Save to a folder" onClick={() => setSaving(true)} />
+            {!isMember && (
+              <Button look="quiet" icon={FolderInput} label="Save to a folder" onClick={() => setSaving(true)} />
+            )}
             <Button
               look="quiet"
               icon={Download}

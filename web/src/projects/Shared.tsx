@@ -8,6 +8,7 @@ import { GrantList } from "../settings/Permissions";
 import { Entry, None, Section } from "../settings/Section";
 import { Attachments, extentOf, useAttachments } from "../sources/Attachments";
 import { useDrop } from "../sources/drop";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 
 type Props = { project: Wire["ProjectProject"] };
@@ -65,19 +66,23 @@ export function Sources({ project }: Props) {
 }
 
 export function Folders({ project }: Props) {
+  const isMember = useIsMember();
   const [picking, setPicking] = useState(false);
   const connect = useAction((folder: Folder) => changeProject(project.id, { folders: [folder] }));
   const disconnect = useAction((path: string) =>
     api.DELETE("/api/v1/projects/{project}/folders", { params: { path: { project: project.id }, query: { path } } }),
   );
+  if (isMember && project.folders.length === 0) return null;
   return (
     <Section
       title="Folders"
       about="Connected to each of its chats, whose modes still apply."
       action={
-        <Button icon={FolderPlus} onClick={() => setPicking(true)}>
-          Add a folder
-        </Button>
+        !isMember && (
+          <Button icon={FolderPlus} onClick={() => setPicking(true)}>
+            Add a folder
+          </Button>
+        )
       }
     >
       {project.folders.length === 0 && <None>No folders.</None>}

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Stethoscope, TriangleAlert } from "lucide-react";
 import { api, body } from "../api/client";
 import { useForm } from "../api/queries";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Failure, Sentence } from "../ui/Notice";
 import { plural } from "../ui/text";
@@ -14,12 +15,13 @@ const marks = {
 
 /** It waits for a click, since checking starts MCP servers and may raise the credential store's prompt. */
 export default function CheckUp() {
+  const isMember = useIsMember();
   const run = useForm(() => body(api.POST("/api/v1/check-ups")));
   const failed = run.data?.checks.filter((check) => check.status === "failed").length;
   return (
     <Section
       title="Check-up"
-      about="Tries the data folder, the credential store, the sandbox, your providers and your MCP servers. It spends no tokens."
+      about={`Tries ${isMember ? "" : "the data folder, the credential store, the sandbox, "}your providers and your MCP servers. It spends no tokens.`}
       action={
         <Button icon={Stethoscope} busy={run.isPending} onClick={() => run.mutate()}>
           {run.data ? "Check again" : "Check now"}
@@ -52,9 +54,11 @@ export default function CheckUp() {
               );
             })}
           </ul>
-          <p className="text-[0.8125rem] wrap-anywhere text-muted">
-            Logs are in <code>{run.data.logs}</code>
-          </p>
+          {run.data.logs && (
+            <p className="text-[0.8125rem] wrap-anywhere text-muted">
+              Logs are in <code>{run.data.logs}</code>
+            </p>
+          )}
         </>
       )}
     </Section>

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { useForm, useProviders } from "../api/queries";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Fold } from "../ui/Fold";
 import { Field, Form, Select } from "../ui/Form";
@@ -9,11 +10,12 @@ import { type Provider, setProvider } from "./providers";
 
 /** The ways to connect a provider, on the first run and in Settings. */
 export function Connect() {
-  const presets = useProviders().data?.filter((provider) => !provider.added) ?? [];
+  const isMember = useIsMember();
+  const presets = useProviders().data?.filter(({ added, kind }) => !added && !(isMember && kind === "local")) ?? [];
   return (
     <div className="listing *:py-4">
       <HostedKey providers={presets.filter(({ kind }) => kind === "hosted")} />
-      <LocalServers providers={presets.filter(({ kind }) => kind === "local")} />
+      {!isMember && <LocalServers providers={presets.filter(({ kind }) => kind === "local")} />}
       <div className="py-2!">
         <Fold line="Another address, or an endpoint of your own">
           <OtherServer providers={presets} />

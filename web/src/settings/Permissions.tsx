@@ -4,6 +4,7 @@ import { useAction, useChangeSettings, useFolders, useGrants, useList, useSettin
 import type { Wire } from "../api/types";
 import { describeGrant } from "../cards/Approvals";
 import { Visible } from "../cards/Visible";
+import { useAccount, useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Switch } from "../ui/Form";
 import { chatTitle, when } from "../ui/text";
@@ -11,6 +12,7 @@ import { Entry, None, Section } from "./Section";
 
 export default function Permissions() {
   const grants = useGrants().data;
+  const isMember = useIsMember();
   const folders = useFolders().data;
   const disconnect = useAction(
     ({ chat, project, path }: Wire["ConnectedFolder"]): Promise<unknown> =>
@@ -22,8 +24,8 @@ export default function Permissions() {
     <>
       <Section title="Standing grants" about="What a chat may do without asking, because you chose “Always allow”.">
         <GrantList grants={grants} />
-      </Section>
-      <Section title="Connected folders" about="What each chat can reach. Disconnecting a folder ends its grant too.">
+      </Section>}
+      {!(isMember && !folders?.length) && <Section title="Connected folders" about="What each chat can reach. Disconnecting a folder ends its grant too.">
         {folders?.length === 0 && <None>No folder is connected. Connect one from a chat's composer.</None>}
         <ul className="listing empty:hidden">
           {folders?.map((folder) => (
@@ -81,6 +83,7 @@ function Sandbox() {
   const sandbox = useList("sandbox", () => api.GET("/api/v1/sandbox")).data;
   const trusts = useSettings().data?.trusts_unconfined;
   const change = useChangeSettings();
+  const team = useAccount()?.team;
   const asking = "Ask before every unconfined command";
   return (
     <Section title="Commands" about="A sandbox keeps a command to its workspace, and to what its card lists.">
@@ -90,7 +93,9 @@ function Sandbox() {
             <Entry
               title={
                 sandbox.problem ? (
-                  <span className="text-warn">No sandbox: commands run unconfined</span>
+                  <span className="text-warn">
+                    No sandbox: {team ? "no command can run" : "commands run unconfined"}
+                  </span>
                 ) : (
                   `Sandbox: ${sandbox.name}`
                 )
@@ -98,15 +103,17 @@ function Sandbox() {
               detail={sandbox.problem ?? "It works on this machine, and every command runs in it."}
             />
           </li>
-          <li>
-            <Entry title={asking} detail="Where there is no sandbox, a command asks even in Allow all.">
-              <Switch
-                label={asking}
-                checked={!trusts}
-                onChange={(asks) => change.mutate({ trusts_unconfined: !asks })}
-              />
-            </Entry>
-          </li>
+          {!team && (
+            <li>
+              <Entry title={asking} detail="Where there is no sandbox, a command asks even in Allow all.">
+                <Switch
+                  label={asking}
+                  checked={!trusts}
+                  onChange={(asks) => change.mutate({ trusts_unconfined: !asks })}
+                />
+              </Entry>
+            </li>
+          )}
         </ul>
       )}
     </Section>

@@ -3,10 +3,13 @@ import { Link, Redirect } from "wouter";
 import { desktop } from "../desktop/shell";
 import { Header } from "../frame/Page";
 import { ConnectedApps } from "../mcp/ConnectedApps";
+import { useAccount } from "../team/account";
 import { Agents } from "./Agents";
 import { Appearance } from "./Appearance";
 
 const Apis = lazy(() => import("../rest/Apis"));
+const Account = lazy(() => import("../team/AccountPage"));
+const Users = lazy(() => import("../team/UsersPage"));
 const Desktop = lazy(() => import("../desktop/Desktop"));
 const CheckUp = lazy(() => import("./CheckUp"));
 const Instructions = lazy(() => import("./Instructions"));
@@ -31,16 +34,27 @@ const allPages = [
   { path: "appearance", name: "Appearance", View: Appearance },
   { path: "desktop", name: "Desktop", View: Desktop },
   { path: "check-up", name: "Check-up", View: CheckUp },
+  { path: "account", name: "Account", View: Account },
+  { path: "users", name: "Users", View: Users },
 ];
 
-export const settingsPages = () => allPages.filter((page) => page.View !== Desktop || (desktop && !desktop.remote));
+export function useSettingsPages() {
+  const account = useAccount();
+  const hidden: Record<string, boolean> = {
+    desktop: !desktop || !!desktop.remote,
+    account: !account?.team,
+    users: !account?.team || !account.user.admin,
+  };
+  return allPages.filter((page) => !hidden[page.path]);
+}
 
 /** On a narrow screen the list is a row that scrolls. */
 const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: "nearest", inline: "center" });
 
 export function Settings({ path }: { path: string | undefined }) {
-  const current = settingsPages().find((page) => page.path === path);
-  if (!current) return <Redirect to="/settings/models" replace />;
+  const [pages, account] = [useSettingsPages(), useAccount()];
+  const current = pages.find((page) => page.path === path);
+  if (!current) return account && <Redirect to="/settings/models" replace />;
   return (
     <div className="@container flex min-w-0 flex-1 flex-col">
       <Header title="Settings" />
@@ -49,7 +63,7 @@ export function Settings({ path }: { path: string | undefined }) {
           aria-label="Settings"
           className="flex shrink-0 gap-0.5 overflow-auto border-b p-2 whitespace-nowrap @2xl:w-44 @2xl:flex-col @2xl:border-b-0 @2xl:pt-4 @2xl:pl-3"
         >
-          {settingsPages().map((page) => (
+          {pages.map((page) => (
             <Link
               key={page.path}
               ref={page === current ? reveal : undefined}

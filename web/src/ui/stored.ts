@@ -60,9 +60,9 @@ export function useStored<T>(name: string, initial: T): [T, (value: T) => void] 
 }
 
 /** Drops what was typed in a chat or on a card. Their names start with its id and a slash or hyphen. */
-export function forget(start: string) {
+export function forget(start: string, kept: string[] = []) {
   for (const key of Object.keys(localStorage)) {
-    if (key.startsWith(prefix + start)) {
+    if (key.startsWith(prefix + start) && !kept.includes(key.slice(prefix.length))) {
       localStorage.removeItem(key);
       opened.get(key)?.reload();
     }
