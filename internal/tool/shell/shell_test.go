@@ -144,6 +144,15 @@ func TestAnUnconfinedCommandIsStillCleanAndBounded(t *testing.T) {
 	f.expect(arguments{Command: "sleep 600", Timeout: 1}, "still running after 1 s")
 }
 
+func TestASharedMachineRunsNothingUnconfined(t *testing.T) {
+	f := newFixture(t).withoutSandbox()
+	f.Host = func(context.Context, string) (bool, error) { return true, nil }
+	f.TrustsUnconfined = f.Host
+	if _, err := f.prepare(t.Context(), f.env, arguments{Command: "true"}); err == nil || !strings.Contains(err.Error(), "only in a sandbox") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestACommandWaitsForASlot(t *testing.T) {
 	f := newFixture(t).withoutSandbox()
 	for free := true; free; {

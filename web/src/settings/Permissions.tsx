@@ -24,7 +24,7 @@ export default function Permissions() {
     <>
       <Section title="Standing grants" about="What a chat may do without asking, because you chose “Always allow”.">
         <GrantList grants={grants} />
-      </Section>}
+      </Section>
       {!(isMember && !folders?.length) && <Section title="Connected folders" about="What each chat can reach. Disconnecting a folder ends its grant too.">
         {folders?.length === 0 && <None>No folder is connected. Connect one from a chat's composer.</None>}
         <ul className="listing empty:hidden">
@@ -45,7 +45,7 @@ export default function Permissions() {
             </li>
           ))}
         </ul>
-      </Section>
+      </Section>}
       <Sandbox />
     </>
   );
