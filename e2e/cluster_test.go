@@ -4,107 +4,25 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"tidebreak/internal/api"
-	"tidebreak/internal/db"
 	"tidebreak/internal/model"
 	"tidebreak/internal/model/scripted"
 	"tidebreak/internal/turn/chat"
-	"tidebreak/internal/turn/journal"
 )
-
-// witness has PostgreSQL itself note each of a worker's events that came from a node without the claim.
-const witness = `
-CREATE TABLE stale (chat TEXT, seq BIGINT);
-CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-	INSERT INTO stale SELECT NEW.chat, NEW.seq FROM chats WHERE id = NEW.chat AND worker <> current_setting('application_name');
-	RETURN NEW;
-END $$;
-CREATE TRIGGER witness AFTER INSERT ON events FOR EACH ROW WHEN (NEW.type IN ('prompted', 'replied', 'started', 'resumed')) EXECUTE FUNCTION witness();`
-
-// A crowd keeps chats busy through whichever node answers.
-type crowd struct {
-	nodes    atomic.Pointer[[]*clusterNode]
-	enough   atomic.Bool
-	turns    atomic.Int64
-	accepted sync.Map
-}
-
-// insist tries a request on random nodes until one takes it.
-func (c *crowd) insist(ctx context.Context, request func(context.Context, *api.Client) error) {
-	for ticks := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-ticks {
-		nodes := *c.nodes.Load()
-		timed, cancel := context.WithTimeout(ctx, 2*time.Second)
-		err := request(timed, nodes[rand.IntN(len(nodes))].Client)
-		if cancel(); err == nil {
-			return
-		}
-	}
-}
-
-func (c *crowd) keepBusy(t *testing.T, id string) {
-	for sent := 0; !c.enough.Load() && t.Context().Err() == nil; sent++ {
-		key := fmt.Sprint(id, "/", sent)
-		effect := func(n int) string { return fmt.Sprintf(`call mcp__ledger__append {"text":"%s/%d"}`, key, n) }
-		script := "=> " + effect(1) + " => pace 60ms + say Two at once, and slowly. + " + effect(2) + " + " + effect(3) + " => " + effect(4) + " => pace 60ms + say It is all done."
-		if sent%3 == 1 {
-			task, _ := json.Marshal("=> " + effect(1) + " => pace 60ms + say One more. + " + effect(2) + " => say Done.")
-			script = fmt.Sprintf(`=> call spawn_agent {"mcp_servers":["ledger"],"task":%s} => say Done.`, task)
-		}
-		c.insist(t.Context(), func(ctx context.Context, client *api.Client) error {
-			_, err := api.Send.Call(ctx, client, api.Sending{Chat: id, Key: key, Body: api.NewMessage{Text: script}})
-			return err
-		})
-		c.accepted.Store(key, true)
-		c.insist(t.Context(), func(ctx context.Context, client *api.Client) error {
-			now, err := api.GetChat.Call(ctx, client, api.ChatRef{Chat: id})
-			if err != nil || now.Status != chat.Idle {
-				return errors.New("not yet")
-			} else if now.LastTurn.Outcome != chat.Answered {
-				t.Errorf("%s ended as %+v", key, now.LastTurn)
-			}
-			return nil
-		})
-		c.turns.Add(1)
-	}
-}
 
 func TestThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 	provider := new(strict)
 	o := newOperator(t, provider, "TIDEBREAK_TURNS_PER_USER=100")
 	nodes := o.start(3) // On an empty database, so all three migrate at once.
-	o.db.exec(witness)
-	ledger := filepath.Join(o.dir, "ledger")
-	o.run(0, "mcp-server", "add", "ledger", "--", self, "ledger", ledger)
-
-	var users crowd
-	var busy sync.WaitGroup
-	t.Cleanup(busy.Wait)
-	users.nodes.Store(&nodes)
-	var chats []string
-	for range 30 {
-		made, err := api.CreateChat.Call(t.Context(), nodes[0].Client, api.NewChat{Body: api.ChatSettings{Mode: "allow"}})
-		must(t, err)
-		chats = append(chats, made.ID)
-		busy.Go(func() { users.keepBusy(t, made.ID) })
-	}
-	goesOn := func() {
-		before := users.turns.Load()
-		eventually(t, "turns end", func() bool { return users.turns.Load() >= before+30 })
-	}
+	users := gather(t, o, nodes)
 	// silence stops a node while it has turns, and returns how long it took until others had them.
 	silence := func(n *clusterNode, signal syscall.Signal) time.Duration {
 		const orphaned = `FROM chats WHERE runnable AND worker IN (SELECT id FROM nodes WHERE expires < extract(epoch FROM now()) * 1000 + 4000)`
@@ -126,16 +44,16 @@ func TestThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 		}
 	}
 
-	goesOn()
+	users.goOn(t)
 	afterKill := silence(nodes[0], syscall.SIGKILL)
-	goesOn()
+	users.goOn(t)
 	afterPause := silence(nodes[1], syscall.SIGSTOP)
 	nodes[1].signal(syscall.SIGCONT)
 	eventually(t, "the woken node is refused", func() bool { return strings.Contains(nodes[1].output(), "Another node took a turn over") })
 	eventually(t, "the woken node works again", nodes[1].isWorking)
 	nodes = append(o.start(1), nodes[1:]...)
 	users.nodes.Store(new(nodes))
-	goesOn()
+	users.goOn(t)
 
 	o.db.crash()
 	for _, path := range []string{"/api/v1/chats", "/readyz"} {
@@ -146,34 +64,27 @@ func TestThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 	away := time.Now()
 	eventually(t, "every lease has lapsed", func() bool { return time.Since(away) > 7*time.Second })
 	o.db.start()
-	goesOn()
-	users.enough.Store(true)
-	busy.Wait()
+	users.goOn(t)
+	counts := users.disperse(t, provider)
+	if counts["resumed"] == 0 {
+		t.Error("no turn was cut off")
+	}
+	t.Logf("taken over %.1f s after a kill and %.1f s after a pause", afterKill.Seconds(), afterPause.Seconds())
+}
 
-	if stale := o.db.count(`SELECT count(*) FROM stale`); stale > 0 {
-		t.Errorf("%d events came from a node without the claim", stale)
+// A connection that breaks during a commit leaves its outcome unknown.
+func TestNothingIsRecordedTwiceWhenACommitsAnswerIsLost(t *testing.T) {
+	provider := new(strict)
+	o := newOperator(t, provider)
+	url, losing, lost := o.db.loseAnswers()
+	o.env = append(o.env, "TIDEBREAK_DATABASE_URL="+url)
+	users := gather(t, o, o.start(1))
+	losing.Store(true)
+	users.goOn(t)
+	users.goOn(t)
+	if counts := users.disperse(t, provider); lost.Load() < 20 || counts["resumed"] > 0 {
+		t.Errorf("%d answers were lost, and %d turns resumed", lost.Load(), counts["resumed"])
 	}
-	if gaps := o.db.count(`SELECT count(*) FROM (SELECT FROM events GROUP BY chat HAVING count(*) <> max(seq)) gaps`); gaps > 0 {
-		t.Errorf("%d journals have a gap", gaps)
-	}
-	eventually(t, "every claim is given up", func() bool { return o.db.count(`SELECT count(*) FROM chats WHERE runnable OR worker <> ''`) == 0 })
-	effects, counts := effectsIn(t, ledger), map[string]int{}
-	happened := len(effects)
-	database, err := db.OpenPostgres(t.Context(), o.db.url)
-	must(t, err)
-	defer database.Close() //nolint:errcheck // It was only read.
-	audit := &soak{user: o.user, journal: journal.New(database, ""), accepted: map[string]bool{}}
-	for key := range users.accepted.Range {
-		audit.accepted[key.(string)] = true
-	}
-	for _, id := range chats {
-		audit.audit(id, effects, counts)
-	}
-	if len(audit.accepted) > 0 || len(effects) > 0 || provider.invalid.Load() > 0 || counts["resumed"] == 0 {
-		t.Errorf("accepted and lost: %v; effects that no call started: %v; %d invalid requests; %d resumptions", audit.accepted, effects, provider.invalid.Load(), counts["resumed"])
-	}
-	t.Logf("%d turns, %d agents, %d effects, %d resumptions, %d unknown outcomes; taken over %.1f s after a kill and %.1f s after a pause",
-		users.turns.Load(), counts["delegated"], happened, counts["resumed"], counts[string(chat.Unknown)], afterKill.Seconds(), afterPause.Seconds())
 }
 
 // gated is a model that tells of each request, and answers when it is let through.

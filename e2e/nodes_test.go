@@ -135,7 +135,7 @@ func eventually(t testing.TB, what string, holds func() bool) time.Duration {
 	t.Helper()
 	began := time.Now()
 	for ticks := time.Tick(50 * time.Millisecond); !holds(); <-ticks {
-		if time.Since(began) > 2*time.Minute {
+		if time.Since(began) > time.Minute {
 			t.Fatalf("never: %s", what)
 		}
 	}

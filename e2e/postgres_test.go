@@ -3,10 +3,14 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -75,4 +79,35 @@ func (p *postgres) count(query string, args ...any) (n int) {
 	defer conn.Close(context.Background()) //nolint:errcheck // It only read.
 	must(p.t, conn.QueryRow(context.Background(), query, args...).Scan(&n))
 	return n
+}
+
+// loseAnswers returns the URL of a relay. While losing is set, it hangs up in place of every 15th answer to a commit.
+func (p *postgres) loseAnswers() (url string, losing *atomic.Bool, lost *atomic.Int64) {
+	losing, lost = new(atomic.Bool), new(atomic.Int64)
+	listener, err := net.Listen("unix", filepath.Join(p.dir, ".s.PGSQL.1"))
+	must(p.t, err)
+	p.t.Cleanup(func() { _ = listener.Close() })
+	var commits atomic.Int64
+	relay := func(client net.Conn) {
+		defer client.Close()
+		server, err := net.Dial("unix", filepath.Join(p.dir, ".s.PGSQL.5432"))
+		if err != nil {
+			return
+		}
+		go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
+		for buffer := make([]byte, 1<<16); err == nil; {
+			var n int
+			if n, err = server.Read(buffer); losing.Load() && bytes.Contains(buffer[:n], []byte("COMMIT\x00")) && commits.Add(1)%15 == 0 {
+				lost.Add(1)
+				return
+			}
+			_, _ = client.Write(buffer[:n])
+		}
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go relay(client)
+		}
+	}()
+	return p.url + "&port=1", losing, lost
 }

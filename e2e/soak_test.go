@@ -175,7 +175,7 @@ func (s *soak) audit(id string, effects, counts map[string]int) {
 			for _, call := range e.Calls {
 				var args struct{ Text string }
 				must(s.t, json.Unmarshal(call.Arguments, &args))
-				texts[call.ID] = args.Text
+				texts[call.ID], happened[call.ID] = args.Text, call.Name == "wait_agents"
 			}
 		case chat.Delegated:
 			jobs, happened[e.Call] = append(jobs, e.ID), true

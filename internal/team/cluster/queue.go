@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -25,7 +26,7 @@ func (c *Cluster) newRiver() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(c.takeUp))
 	return river.NewClient(riverpgxv5.New(c.pool), &river.Config{
-		ID: c.id, Workers: workers, Logger: c.Log,
+		ID: c.id, Workers: workers, Logger: slog.New(warnings{c.Log.Handler()}),
 		// Few at a time, so that a burst is spread over the nodes.
 		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}},
 		FetchCooldown: time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
@@ -56,3 +57,8 @@ func (c *Cluster) takeUp(ctx context.Context, job *river.Job[want]) error {
 	}
 	return err
 }
+
+// warnings leaves out the counts that River logs every few seconds.
+type warnings struct{ slog.Handler }
+
+func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
