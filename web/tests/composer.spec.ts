@@ -155,6 +155,7 @@ test("the palette finds a chat that the sidebar hasn't loaded", async ({ page, a
 test("a message that is sent before the default model is known goes to that model", async ({ page, app }) => {
   await page.route("**/api/v1/default-model", () => {});
   await page.reload();
-  await send(page, app.script("Quick", "say Heard."));
+  await composer(page).fill(app.script("Quick", "say Heard."));
+  await composer(page).press("Enter");
   await expect(transcript(page)).toContainText("Heard.");
 });
