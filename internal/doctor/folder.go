@@ -33,7 +33,7 @@ func checkFolder(dir string) Check {
 		return Check{name, OK, dir + " can be written, and is private."}
 	}
 	remedy := "Run `chmod -R go= '" + strings.ReplaceAll(dir, "'", `'\''`) + "'`." // A shell expands nothing in these quotes.
-	entries, _ := os.ReadDir(dir) // It was just written.
+	entries, _ := os.ReadDir(dir)                                                  // It was just written.
 	for _, entry := range entries {
 		if isShared(filepath.Join(dir, entry.Name())) {
 			return Check{name, Failed, fmt.Sprintf("Other users can open %s in %s. %s", entry.Name(), dir, remedy)}
