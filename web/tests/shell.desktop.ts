@@ -191,7 +191,7 @@ test("files that are dropped on the window are attached", async ({ app }) => {
   const { id } = await sendFromWindow(app, "Hello");
   await dropFiles(app.notes, app.note("two words.txt"));
   await picture("dropped");
-  await windowNamed("^Tidebreak$");
+  await x("windowactivate", "--sync", app.window);
   await expect(async () => {
     await x("key", "Return");
     expect(await app.cli("source", "show", id, "two words.txt", "line 120000")).toContain("A line of the notes.");
