@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -16,11 +17,13 @@ import (
 	"tidebreak/internal/app"
 	"tidebreak/internal/db"
 	"tidebreak/internal/guide"
+	"tidebreak/internal/host"
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
+	"tidebreak/internal/team/sso"
 	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/mcp"
 	"tidebreak/internal/tool/rest"
@@ -49,9 +52,15 @@ type Server struct {
 	Users     *users.Directory
 	Log       *slog.Logger
 
-	Team          bool   // it has users besides the operator
-	OperatorToken string // the data folder's, once it serves
-	PublicURL     string // the origin at which browsers reach a team's server, or "" if that is where it listens
+	Host              host.Keeper    // nil unless it is a team's
+	Team              bool           // it has users besides the operator
+	OperatorToken     string         // the data folder's, once it serves
+	SSO               *sso.Provider  // nil without an identity provider
+	Proxies           []netip.Prefix // whose plain requests were encrypted as far as there
+	RequestsPerSecond int            // for each user
+	PublicURL         string         // the origin at which browsers reach a team's server, or "" if that is where it listens
+
+	limits limits
 }
 
 // A session is the server as one owner may use it.

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/egress"
+	"tidebreak/internal/host"
 	"tidebreak/internal/oauth"
 	"tidebreak/internal/secret"
 )
@@ -33,6 +35,7 @@ type Options struct {
 	Log       *slog.Logger       // optional
 	// IsOurs, which is optional, reports whether Tidebreak itself listens at a URL.
 	IsOurs func(*url.URL) bool
+	Host   host.Keeper
 }
 
 // Servers holds every owner's servers. It is safe for concurrent use.
@@ -40,6 +43,7 @@ type Servers struct {
 	db      *db.DB
 	options Options
 	backoff time.Duration // before the first attempt to reconnect
+	network egress.Network
 	login   loginPath
 	signIns oauth.Desk
 	ask     func(context.Context, Program) (bool, error) // nil where there is no dialog
@@ -60,7 +64,7 @@ func New(database *db.DB, options Options) *Servers {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &Servers{db: database, options: options, backoff: firstBackoff, slots: map[string]*slot{}, signIns: oauth.Desk{DB: database}}
+	s := &Servers{db: database, options: options, backoff: firstBackoff, network: egress.System, slots: map[string]*slot{}, signIns: oauth.Desk{DB: database}}
 	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	return s
 }
