@@ -1,8 +1,8 @@
-# Tidebreak listens only on loopback, so a published port can't reach it. Share the host's network:
+# One person's Tidebreak listens only on loopback, so a published port can't reach it. Share the host's network:
 #
 #   docker run -d --name tidebreak --network host -v tidebreak:/home/tidebreak tidebreak
 #
-# docs/install.md has the rest.
+# docs/install.md has the rest. A team's server is in packaging/team.
 FROM --platform=$BUILDPLATFORM golang:1.26-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./

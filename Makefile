@@ -5,14 +5,14 @@ NFPM_VERSION := v2.48.0
 NFPM := $(TOOLS)/nfpm-$(NFPM_VERSION)/nfpm
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The packages that keep queries.
-STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal
+STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/team/...
 # The race detector needs a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 DESKTOP_TAGS := desktop,gtk3,production
 NPM := scripts/with-node npm --prefix web --silent
 
-.PHONY: help dev build desktop generate lint test test-all test-desktop firefox office soak real-model eval live bench bench-documents bench-web
+.PHONY: help dev build desktop generate lint test test-all test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
 .PHONY: release test-release keyring
 
 help: ## List the targets
@@ -33,7 +33,7 @@ generate: web/node_modules/.package-lock.json ## Rebuild the web app's types and
 
 lint: $(LINT) web/node_modules/.package-lock.json ## Lint and type-check all code, and vet it for every system of a release
 	$(NPM) run lint
-	$(LINT) run --build-tags realparts,realmodel,office,live,keyring
+	$(LINT) run --build-tags realparts,realmodel,office,live,keyring,postgres
 	for target in linux/arm64 darwin/arm64 windows/amd64; do CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go vet ./... || exit; done
 	CGO_ENABLED=0 GOOS=windows go vet -tags $(DESKTOP_TAGS) ./cmd/tidebreak-desktop
 
@@ -41,7 +41,8 @@ test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and
 	scripts/check-generated $(MAKE) generate
 	scripts/with-bubblewrap scripts/with-node go test $(RACE) -tags realparts ./...
 	scripts/with-postgres go test -count=1 $(STORAGE)
-	scripts/with-bubblewrap scripts/with-chromium $(NPM) test
+	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^TestTeam'
+	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) test
 
 test-all: test test-desktop firefox office keyring test-release soak real-model ## Also run the slow suites
 
@@ -90,6 +91,9 @@ bench: build ## Measure beside the floor, pi and Codex
 
 bench-documents: ## Measure reading documents beside markitdown
 	scripts/with-office scripts/with-markitdown go test -timeout 30m -tags office ./internal/extract -run '^$$' -bench Documents -benchtime 1x
+
+bench-team: ## Measure 1,000 turns at once on PostgreSQL, beside LangGraph
+	CGO_ENABLED=0 scripts/with-postgres go test -timeout 60m -tags postgres ./e2e -run '^$$' -bench Team -benchtime 1x
 
 bench-web: web/node_modules/.package-lock.json ## Measure the web app in Chromium
 	scripts/with-chromium $(NPM) run bench

@@ -18,7 +18,7 @@ import (
 	"tidebreak/internal/turn/chat"
 )
 
-func TestThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
+func TestTeamThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 	provider := new(strict)
 	o := newOperator(t, provider, "TIDEBREAK_TURNS_PER_USER=100")
 	nodes := o.start(3) // On an empty database, so all three migrate at once.
@@ -73,7 +73,7 @@ func TestThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 }
 
 // A connection that breaks during a commit leaves its outcome unknown.
-func TestNothingIsRecordedTwiceWhenACommitsAnswerIsLost(t *testing.T) {
+func TestTeamNothingIsRecordedTwiceWhenACommitsAnswerIsLost(t *testing.T) {
 	provider := new(strict)
 	o := newOperator(t, provider)
 	url, losing, lost := o.db.loseAnswers()
@@ -101,7 +101,7 @@ func (g gated) Reply(ctx context.Context, req model.Request, emit func(model.Del
 	return scripted.FromPrompt.Reply(ctx, req, emit)
 }
 
-func TestANodeFinishesItsStepBeforeItLeaves(t *testing.T) {
+func TestTeamANodeFinishesItsStepBeforeItLeaves(t *testing.T) {
 	provider := newGated()
 	o := newOperator(t, provider)
 	leaving := o.start(1)[0]
@@ -127,7 +127,7 @@ func TestANodeFinishesItsStepBeforeItLeaves(t *testing.T) {
 	}
 }
 
-func TestAnyNodeFollowsAndStopsAnothersTurn(t *testing.T) {
+func TestTeamAnyNodeFollowsAndStopsAnothersTurn(t *testing.T) {
 	o := newOperator(t, scripted.FromPrompt)
 	working := o.start(1)[0]
 	id := working.begin("=> pace 20ms + say " + strings.Repeat("word ", 10_000))
@@ -153,7 +153,7 @@ func TestAnyNodeFollowsAndStopsAnothersTurn(t *testing.T) {
 	}
 }
 
-func TestAUsersTurnsPastTheLimitWaitForAPlace(t *testing.T) {
+func TestTeamAUsersTurnsPastTheLimitWaitForAPlace(t *testing.T) {
 	provider := newGated()
 	o := newOperator(t, provider, "TIDEBREAK_TURNS_PER_USER=3")
 	nodes := o.start(2)
@@ -171,7 +171,7 @@ func TestAUsersTurnsPastTheLimitWaitForAPlace(t *testing.T) {
 	}
 }
 
-func TestACommandRunsItsOwnTurnOnPostgreSQL(t *testing.T) {
+func TestTeamACommandRunsItsOwnTurnOnPostgreSQL(t *testing.T) {
 	o := newOperator(t, scripted.FromPrompt)
 	if answer := o.run(0, "-p", `=> call spawn_agent {"task":"=\u003e say Twelve."} + call wait_agents {} => echo`, "--permission-mode", "allow"); !strings.Contains(answer, "Twelve.") {
 		t.Errorf("it answered %q", answer)
@@ -181,7 +181,7 @@ func TestACommandRunsItsOwnTurnOnPostgreSQL(t *testing.T) {
 	}
 }
 
-func TestANodeWithAnotherFolderOrNoKeyIsRefused(t *testing.T) {
+func TestTeamANodeWithAnotherFolderOrNoKeyIsRefused(t *testing.T) {
 	o := newOperator(t, scripted.FromPrompt)
 	o.run(0, "chat", "create")
 	for setting, want := range map[string]string{

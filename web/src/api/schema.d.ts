@@ -4,6 +4,40 @@
  */
 
 export interface paths {
+    "/api/v1/account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say who is signed in */
+        get: operations["get-account"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke the token that this request carries */
+        delete: operations["sign-out"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/api-documents": {
         parameters: {
             query?: never;
@@ -892,7 +926,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the folders in a folder of this machine, to choose one to connect */
+        /** List the folders in a folder of this machine, to choose one to connect (admins only) */
         get: operations["list-directories"];
         put?: never;
         post?: never;
@@ -1310,7 +1344,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Find the program that a command would run */
+        /** Find the program that a command would run (admins only) */
         get: operations["find-program"];
         put?: never;
         post?: never;
@@ -1513,6 +1547,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List API tokens and signed-in browsers, newest first */
+        get: operations["list-tokens"];
+        put?: never;
+        /** Make an API token. Its secret is given only this once */
+        post: operations["create-token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens/{token}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a token, with those that it made */
+        delete: operations["revoke-token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/uploads": {
         parameters: {
             query?: never;
@@ -1547,6 +1616,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the users, newest first (admins only) */
+        get: operations["list-users"];
+        put?: never;
+        /** Add a user, who may then sign in (admins only) */
+        post: operations["add-user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{user}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change a user's role, name or groups, or disable them (admins only) */
+        patch: operations["change-user"];
+        trace?: never;
+    };
+    "/api/v1/users/{user}/sign-ins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** As the operator, make a code that signs one browser in as a user (admins only) */
+        post: operations["invite-user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/web-search": {
         parameters: {
             query?: never;
@@ -1570,6 +1691,11 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Account: {
+            /** @description This is a team's server. If not, the user is the operator, and there is no other */
+            team: boolean;
+            user: components["schemas"]["User"];
+        };
         Answer: {
             choices?: string[];
             text?: string;
@@ -1797,6 +1923,15 @@ export interface components {
             /** @description Those that it can add instead, which cover more */
             wider?: components["schemas"]["Grant"][];
         };
+        Change: {
+            admin?: boolean;
+            /** @description Disabling a user revokes their tokens and stops their turns. Their work is kept */
+            disabled?: boolean;
+            groups?: string[];
+            name?: string;
+            /** @description Give the account to whoever next signs in with its address */
+            unlink?: boolean;
+        };
         Chat: {
             archived: boolean;
             /** @description Its own, and then its jobs', whose summaries start with their names */
@@ -1881,7 +2016,7 @@ export interface components {
         };
         CheckUp: {
             checks: components["schemas"]["Check"][];
-            /** @description The folder of the logs */
+            /** @description The folder of the logs. It is empty for a member of a team */
             logs: string;
             /** @description No check failed */
             ok: boolean;
@@ -2177,6 +2312,24 @@ export interface components {
             /** @description Those that it can add instead, which cover more */
             wider?: components["schemas"]["Grant"][];
         };
+        IssuedToken: {
+            /** @description A browser's sign-in */
+            browser: boolean;
+            /** Format: date-time */
+            created: string;
+            /** Format: date-time */
+            expires: string;
+            id: string;
+            name: string;
+            /** @description The token that made it, and that it ends with */
+            parent?: string;
+            /**
+             * @description If set, it reaches only the routes under /api/v1/SCOPE/
+             * @enum {string}
+             */
+            scope?: "gateway";
+            secret: string;
+        };
         Item: {
             /** Format: date-time */
             at: string;
@@ -2221,6 +2374,25 @@ export interface components {
             /** @description What it is doing, or why it failed */
             step?: string;
             usage: components["schemas"]["Usage"];
+        };
+        ListedToken: {
+            /** @description A browser's sign-in */
+            browser: boolean;
+            /** Format: date-time */
+            created: string;
+            /** @description This request carried it */
+            current: boolean;
+            /** Format: date-time */
+            expires: string;
+            id: string;
+            name: string;
+            /** @description The token that made it, and that it ends with */
+            parent?: string;
+            /**
+             * @description If set, it reaches only the routes under /api/v1/SCOPE/
+             * @enum {string}
+             */
+            scope?: "gateway";
         };
         MCPArgument: {
             description?: string;
@@ -2397,6 +2569,26 @@ export interface components {
             /** @description Saved with the message, and only if it is accepted */
             settings?: components["schemas"]["ChatSettings"];
             text: string;
+        };
+        NewToken: {
+            /**
+             * Format: int64
+             * @description How long it lasts: up to 366, and by default 90
+             */
+            days?: number;
+            /** @description What it is for */
+            name: string;
+            /** @enum {string} */
+            scope?: "gateway";
+            /** @description The operator may name another user */
+            user?: string;
+        };
+        NewUser: {
+            admin?: boolean;
+            /** @description Whoever first signs in with this address, verified, gets the account */
+            email: string;
+            groups?: string[];
+            name?: string;
         };
         OAuthCallback: {
             /** @description Such as http://127.0.0.1:7461/callback?code=…&state=…. It is read, and never fetched */
@@ -2949,7 +3141,7 @@ export interface components {
             code: string;
         };
         Skills: {
-            /** @description Where they are looked for */
+            /** @description Where they are looked for. It is empty for a member of a team */
             folder: string;
             skills: components["schemas"]["Guide"][];
         };
@@ -3174,6 +3366,16 @@ export interface components {
             to: string;
             total: components["schemas"]["Usage"];
         };
+        User: {
+            admin: boolean;
+            disabled: boolean;
+            email: string;
+            groups: string[];
+            id: string;
+            /** @description They have signed in through the identity provider, which sets their name and groups each time */
+            linked: boolean;
+            name: string;
+        };
         View: {
             app?: string;
             job?: string;
@@ -3192,6 +3394,62 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    "get-account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "inspect-api": {
         parameters: {
             query?: never;
@@ -6855,6 +7113,103 @@ export interface operations {
             };
         };
     };
+    "list-tokens": {
+        parameters: {
+            query?: {
+                /** @description An admin may name another user, by id or email address */
+                user?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListedToken"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "create-token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "revoke-token": {
+        parameters: {
+            query?: {
+                /** @description An admin may name another user, by id or email address */
+                user?: string;
+            };
+            header?: never;
+            path: {
+                token: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     upload: {
         parameters: {
             query: {
@@ -6903,6 +7258,136 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "add-user": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "change-user": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or an email address */
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Change"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "invite-user": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or an email address */
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
                 };
             };
             /** @description Error */
