@@ -142,7 +142,7 @@ func TestADemotedAdminLosesWhatTheyHadAdded(t *testing.T) {
 	}
 	p.gets(503, "only admins", "POST /apis/tracker/calls", object{"operation": "list"})
 	p.gets(409, "", "POST /apps/"+app.ID+"/calls", reading)
-	p.gets(422, "outside the workspace", "GET /chats/"+id+"/file?path="+file, nil)
+	p.gets(404, "not in this chat", "GET /chats/"+id+"/file?path="+file, nil)
 	p.gets(503, "only admins", "GET /providers/near/models", nil)
 	p.gets(200, "[]", "GET /chats/"+id+"/instructions", nil)
 	if written, _ := os.ReadFile(ledger); reached.Load() != before || string(written) != "one\n" {

@@ -87,24 +87,24 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 		return "=> call write_file " + jsonOf(object{"path": path, "content": content}) + " "
 	}
 	p.makes("POST /chats/"+id+"/messages", object{"attachments": []string{source},
-		"text": write("outputs/report.html", mark) + write(filepath.Join(folder, "a.md"), "a") + "=> say " + mark})
+		"text": write("output/report.html", mark) + write(filepath.Join(folder, "a.md"), "a") + "=> say " + mark})
 	for now := p.settled(id); len(now.Cards) > 0; now = p.settled(id) {
 		p.makes("POST /inbox/decisions", object{"decisions": []object{{"card": now.Cards[0].ID, "verdict": "approve", "grant": true}}})
 	}
-	p.send(t, id, write("outputs/report.html", mark+" too")+"=> say "+mark)
+	p.send(t, id, write("output/report.html", mark+" too")+"=> say "+mark)
 	p.settled(id)
 	p.send(t, id, `=> call mcp__ledger__append {"text":"`+mark+`"} => say Done.`)
 	p.settled(id)
 	p.makes("POST /chats/"+id+"/messages", object{"text": mark, "delivery": "queue"})
 	now := p.chat(id)
-	content := blob.Name([]byte(mark)) // The output's first version.
+	content := blob.Name([]byte(mark)) // The output's first version, which also passes for a result and a page.
 	return values{
 		"chat": {id}, "project": {project}, "app": {app.ID}, "api": {"tracker"}, "server": {"ledger", "remote"}, "provider": {"own"},
 		"user": {p.id, "owner@example.com"}, "token": {token.ID}, "grant": {now.Grants[0].ID}, "card": {now.Cards[0].ID}, "approved": {now.Cards[0].ID},
 		"message": {now.Queue[0].ID}, "source": {source}, "sources": {source}, "attachments": {source}, "calls": {now.Cards[0].ID},
 		"blob": {content}, "page": {content}, "revision": {"1", tracker.Revision}, "terms": {app.Terms}, "connection": {"tracker"}, "operation": {"list"},
-		"id": {"list", "own/model"}, "model": {"own/model"}, "utility_model": {"own/model"}, "url": {callback}, "to": {now.Workspace},
-		"path": {"outputs/report.html", filepath.Join(now.Workspace, "outputs/report.html"), "../../" + id + "/workspace/outputs/report.html", now.Workspace, folder},
+		"id": {"list", "own/model"}, "model": {"own/model"}, "utility_model": {"own/model"}, "url": {service + callback[strings.Index(callback, "/callback"):]}, "to": {now.Workspace},
+		"path": {"report.html", "output/report.html", filepath.Join(now.Workspace, "output/report.html"), "../../" + id + "/workspace/output/report.html", now.Workspace, folder},
 	}
 }
 
@@ -173,6 +173,8 @@ func (g generator) variants(name string, s *schema) (all []any) {
 		g.unknown[name] = true
 	case s.Type == "boolean": // Some share a name with an id.
 		all = []any{given[0] != false}
+	case s.Type == "string" && name == "arguments": // One operation takes its JSON as text.
+		all = []any{"{}"}
 	case s.Type == "integer":
 		all = []any{1}
 	default:
@@ -313,8 +315,8 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	// The agent has no more than its user.
 	own := admin.makes("POST /chats", object{"mode": "allow", "folders": []object{{"path": tm.dir, "writable": true}}})
 	for tool, args := range map[string]object{
-		"read_file": {"path": owned["path"][1]}, "search_files": {"query": "too", "path": tm.data}, "read_source": {"source": owned["source"][0]},
-		"read_tool_result": {"id": owned["blob"][0]}, "exec": {"command": fmt.Sprint("cat ", owned["path"][1]), "read": []string{tm.dir}},
+		"read_file": {"path": owned["path"][2]}, "search_files": {"query": "too", "path": tm.data}, "read_source": {"source": owned["source"][0]},
+		"read_tool_result": {"id": owned["blob"][0]}, "exec": {"command": fmt.Sprint("cat ", owned["path"][2]), "read": []string{tm.dir}},
 	} {
 		if result := admin.tries(own, tool, args); result == "" || strings.Contains(result, mark) {
 			t.Errorf("%s: %s", tool, result)

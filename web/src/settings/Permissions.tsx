@@ -25,27 +25,29 @@ export default function Permissions() {
       <Section title="Standing grants" about="What a chat may do without asking, because you chose “Always allow”.">
         <GrantList grants={grants} />
       </Section>
-      {!(isMember && !folders?.length) && <Section title="Connected folders" about="What each chat can reach. Disconnecting a folder ends its grant too.">
-        {folders?.length === 0 && <None>No folder is connected. Connect one from a chat's composer.</None>}
-        <ul className="listing empty:hidden">
-          {folders?.map((folder) => (
-            <li key={(folder.project ?? folder.chat) + folder.path}>
-              <Entry
-                title={folder.path}
-                detail={
-                  <>
-                    {folder.writable ? "Read and write" : "Read only"} · <Place {...folder} />
-                  </>
-                }
-              >
-                <Button small onClick={() => disconnect.mutate(folder)}>
-                  Disconnect
-                </Button>
-              </Entry>
-            </li>
-          ))}
-        </ul>
-      </Section>}
+      {!(isMember && !folders?.length) && (
+        <Section title="Connected folders" about="What each chat can reach. Disconnecting a folder ends its grant too.">
+          {folders?.length === 0 && <None>No folder is connected. Connect one from a chat's composer.</None>}
+          <ul className="listing empty:hidden">
+            {folders?.map((folder) => (
+              <li key={(folder.project ?? folder.chat) + folder.path}>
+                <Entry
+                  title={folder.path}
+                  detail={
+                    <>
+                      {folder.writable ? "Read and write" : "Read only"} · <Place {...folder} />
+                    </>
+                  }
+                >
+                  <Button small onClick={() => disconnect.mutate(folder)}>
+                    Disconnect
+                  </Button>
+                </Entry>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
       <Sandbox />
     </>
   );
