@@ -189,7 +189,14 @@ func TestRevokingAndDisablingEndWhatIsOpen(t *testing.T) {
 	if now := p.chat(id); now.Status != chat.Running {
 		t.Errorf("revoking a token ended a turn: %+v", now)
 	}
+	app := call[struct{ ID, Terms string }](t, p.server, "POST /api/v1/apps", jsonOf(object{"files": appFiles("Notes")}))
+	p.makes("PUT /apps/"+app.ID+"/grant", object{"terms": app.Terms})
+	frame := "GET " + call[struct{ URL string }](t, p.server, "POST /api/v1/apps/"+app.ID+"/frames", "").URL
+	before, _ := p.request(t, frame, "")
 	ends([]string{"user", "disable", p.id, "--yes"}, p)
+	if after, _ := p.request(t, frame, ""); before != http.StatusOK || after != http.StatusNotFound {
+		t.Errorf("their frame answered %d, and then %d", before, after)
+	}
 	tm.run(1, "token", "create", "again", "--user", p.id)
 	tm.run(0, "user", "enable", p.id, "--yes")
 	p.gets(401, "", "GET /chats", nil)
@@ -201,6 +208,21 @@ func TestRevokingAndDisablingEndWhatIsOpen(t *testing.T) {
 	if who := tm.run(0, "--server", p.URL, "user", "whoami"); who != "admin@example.com (admin)" {
 		t.Errorf("whoami: %s", who)
 	}
+}
+
+func TestADatabaseThatIsAwaySignsNobodyOut(t *testing.T) {
+	o := newOperator(t, scripted.FromPrompt)
+	p := (&team{user: o.user, server: o.serve()}).add("member@example.com")
+	o.db.crash()
+	p.gets(503, "not answering", "GET /account", nil)
+	o.db.start()
+	eventually(t, "the token works again", func() bool {
+		status, _ := p.request(t, "GET /api/v1/account", "")
+		if status == http.StatusUnauthorized {
+			t.Fatal("it was called wrong")
+		}
+		return status == http.StatusOK
+	})
 }
 
 func TestOneUsersLimitsAreTheirOwn(t *testing.T) {

@@ -24,11 +24,11 @@ func (s *Server) door(next http.Handler) http.Handler {
 		}
 		named, peer := &url.URL{Scheme: public.Scheme, Host: r.Host}, peerOf(r)
 		local, isPublic := peer.IsLoopback() && loopback.Is(named.Hostname()), public.Host != "" && egress.SameOrigin(named, public)
-		own := "http://" + r.Host
-		if isPublic {
-			own, r.Host = s.PublicURL, public.Host
+		// From here on, these two are the origin as the browser spells it.
+		if r.URL.Scheme = "http"; isPublic {
+			r.URL.Scheme, r.Host = public.Scheme, public.Host
 		} else if r.TLS != nil {
-			own = "https://" + r.Host
+			r.URL.Scheme = "https"
 		}
 		downgraded := public.Scheme == "https" && strings.EqualFold(r.Header.Get("X-Forwarded-Proto"), "http")
 		switch origin := r.Header.Get("Origin"); {
@@ -40,7 +40,7 @@ func (s *Server) door(next http.Handler) http.Handler {
 			refuse(w, http.StatusForbidden, "This request was not encrypted on its way from "+peer.String()+". Use "+s.PublicURL+". If that is your proxy's address, add it to TIDEBREAK_TRUSTED_PROXIES.")
 		case origin == "null" && strings.HasPrefix(r.URL.Path, frame.Prefix): // A frame loading its own files.
 			next.ServeHTTP(w, r)
-		case origin != "" && !strings.EqualFold(origin, own):
+		case origin != "" && !strings.EqualFold(origin, r.URL.Scheme+"://"+r.Host):
 			refuse(w, http.StatusForbidden, "Tidebreak takes no requests from other sites' pages.")
 		default:
 			if public.Scheme == "https" && !loopback.Is(named.Hostname()) { // On localhost it would bind every other port too.

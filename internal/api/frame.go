@@ -66,7 +66,8 @@ func (s *Server) findFrame(ctx context.Context, ticket string) (frame.Loader, er
 			err = json.Unmarshal(subject, &f)
 		}
 		return owner, err
-	}, `SELECT owner, subject FROM frames WHERE ticket = $1 AND at > $2`, db.Text(ticket), time.Now().Add(-frameLifetime).UnixMilli())
+	}, `SELECT owner, subject FROM frames WHERE ticket = $1 AND at > $2
+		AND NOT EXISTS (SELECT 1 FROM users WHERE users.id = frames.owner AND disabled)`, db.Text(ticket), time.Now().Add(-frameLifetime).UnixMilli())
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	} else if err != nil {

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
@@ -41,8 +42,8 @@ func source(r *http.Request, folder string) string {
 	if strings.HasPrefix(r.Host, "[") {
 		return "'self'" // A content security policy has no way to write an IPv6 address.
 	}
-	// In a sandbox, WebKit matches nothing that lacks a scheme. This one covers https too.
-	return "http://" + host(r) + folder
+	// In a sandbox, WebKit matches nothing that lacks a scheme. Whoever admits a request over https marks its URL so.
+	return cmp.Or(r.URL.Scheme, "http") + "://" + host(r) + folder
 }
 
 // allowlist holds a URL pattern, in which the colons of an IPv6 address are escaped.
