@@ -6,6 +6,8 @@ NFPM := $(TOOLS)/nfpm-$(NFPM_VERSION)/nfpm
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The packages that keep queries.
 STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/team/...
+# The end-to-end tests that need PostgreSQL.
+TEAM_TESTS = $(shell grep -l '^//go:build.*postgres' e2e/*.go | xargs grep -oh '^func Test[^(]*' | cut -c6- | paste -sd'|' -)
 # The race detector needs a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
@@ -41,7 +43,7 @@ test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and
 	scripts/check-generated $(MAKE) generate
 	scripts/with-bubblewrap scripts/with-node go test $(RACE) -tags realparts ./...
 	scripts/with-postgres go test -count=1 $(STORAGE)
-	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^TestTeam'
+	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^($(TEAM_TESTS))$$'
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) test
 
 test-all: test test-desktop firefox office keyring test-release soak real-model ## Also run the slow suites

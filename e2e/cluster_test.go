@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -15,10 +16,11 @@ import (
 	"tidebreak/internal/api"
 	"tidebreak/internal/model"
 	"tidebreak/internal/model/scripted"
+	"tidebreak/internal/tool/mcp/mcptest"
 	"tidebreak/internal/turn/chat"
 )
 
-func TestTeamThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
+func TestThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 	provider := new(strict)
 	o := newOperator(t, provider, "TIDEBREAK_TURNS_PER_USER=100")
 	nodes := o.start(3) // On an empty database, so all three migrate at once.
@@ -73,7 +75,7 @@ func TestTeamThreeNodesOutliveAKillAPauseAndACrashOfTheDatabase(t *testing.T) {
 }
 
 // A connection that breaks during a commit leaves its outcome unknown.
-func TestTeamNothingIsRecordedTwiceWhenACommitsAnswerIsLost(t *testing.T) {
+func TestNothingIsRecordedTwiceWhenACommitsAnswerIsLost(t *testing.T) {
 	provider := new(strict)
 	o := newOperator(t, provider)
 	url, losing, lost := o.db.loseAnswers()
@@ -101,7 +103,7 @@ func (g gated) Reply(ctx context.Context, req model.Request, emit func(model.Del
 	return scripted.FromPrompt.Reply(ctx, req, emit)
 }
 
-func TestTeamANodeFinishesItsStepBeforeItLeaves(t *testing.T) {
+func TestANodeFinishesItsStepBeforeItLeaves(t *testing.T) {
 	provider := newGated()
 	o := newOperator(t, provider)
 	leaving := o.start(1)[0]
@@ -127,7 +129,7 @@ func TestTeamANodeFinishesItsStepBeforeItLeaves(t *testing.T) {
 	}
 }
 
-func TestTeamAnyNodeFollowsAndStopsAnothersTurn(t *testing.T) {
+func TestAnyNodeFollowsAndStopsAnothersTurn(t *testing.T) {
 	o := newOperator(t, scripted.FromPrompt)
 	working := o.start(1)[0]
 	id := working.begin("=> pace 20ms + say " + strings.Repeat("word ", 10_000))
@@ -153,7 +155,7 @@ func TestTeamAnyNodeFollowsAndStopsAnothersTurn(t *testing.T) {
 	}
 }
 
-func TestTeamAUsersTurnsPastTheLimitWaitForAPlace(t *testing.T) {
+func TestAUsersTurnsPastTheLimitWaitForAPlace(t *testing.T) {
 	provider := newGated()
 	o := newOperator(t, provider, "TIDEBREAK_TURNS_PER_USER=3")
 	nodes := o.start(2)
@@ -171,7 +173,7 @@ func TestTeamAUsersTurnsPastTheLimitWaitForAPlace(t *testing.T) {
 	}
 }
 
-func TestTeamACommandRunsItsOwnTurnOnPostgreSQL(t *testing.T) {
+func TestACommandRunsItsOwnTurnOnPostgreSQL(t *testing.T) {
 	o := newOperator(t, scripted.FromPrompt)
 	if answer := o.run(0, "-p", `=> call spawn_agent {"task":"=\u003e say Twelve."} + call wait_agents {} => echo`, "--permission-mode", "allow"); !strings.Contains(answer, "Twelve.") {
 		t.Errorf("it answered %q", answer)
@@ -181,7 +183,7 @@ func TestTeamACommandRunsItsOwnTurnOnPostgreSQL(t *testing.T) {
 	}
 }
 
-func TestTeamANodeWithAnotherFolderOrNoKeyIsRefused(t *testing.T) {
+func TestANodeWithAnotherFolderOrNoKeyIsRefused(t *testing.T) {
 	o := newOperator(t, scripted.FromPrompt)
 	o.run(0, "chat", "create")
 	for setting, want := range map[string]string{
@@ -196,5 +198,26 @@ func TestTeamANodeWithAnotherFolderOrNoKeyIsRefused(t *testing.T) {
 		if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), want) || strings.Contains(string(out), "hunter2") {
 			t.Errorf("%s: %v\n%s", setting, err, out)
 		}
+	}
+}
+
+func TestWhatOneNodeBeganAnotherServes(t *testing.T) {
+	protected := mcptest.Start()
+	defer protected.Close()
+	nodes := newOperator(t, scripted.FromPrompt).start(3)
+	first, second, third := nodes[0].asServer(), nodes[1].asServer(), nodes[2].asServer()
+
+	call[any](t, first, "POST /api/v1/mcp-servers", fmt.Sprintf(`{"name":"far","config":{"url":%q}}`, protected.URL))
+	second.finishSignIn(t, sentBackTo(t, call[api.MCPSignIn](t, first, "POST /api/v1/mcp-servers/far/sign-in", "").URL), http.StatusNoContent)
+	if got := call[struct{ Health string }](t, third, "GET /api/v1/mcp-servers/far/sign-in", ""); got.Health != "healthy" {
+		t.Errorf("after the sign-in, it is %s", got.Health)
+	}
+
+	id := nodes[0].begin(`=> call write_file {"path":"output/page.html","content":"<p>Hello"} => say Done.`)
+	eventually(t, "the turn ends", func() bool { return nodes[1].chat(id).Status == chat.Idle })
+	opened, err := api.OpenOutputPage.Call(t.Context(), nodes[1].Client, api.OutputRef{Chat: id, Path: "page.html"})
+	must(t, err)
+	if status, page := nodes[2].get(opened.URL, ""); status != http.StatusOK || !strings.Contains(page, "Hello") {
+		t.Errorf("the frame: %d %s", status, page)
 	}
 }

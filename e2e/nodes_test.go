@@ -17,6 +17,7 @@ import (
 
 	"tidebreak/internal/api"
 	"tidebreak/internal/model"
+	"tidebreak/internal/node"
 )
 
 // An operator runs nodes on one database and one data folder.
@@ -89,6 +90,10 @@ func (n *clusterNode) output() string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.printed.String()
+}
+
+func (n *clusterNode) asServer() *server {
+	return &server{Listening: node.Listening{URL: n.url, Token: n.token}}
 }
 
 func (n *clusterNode) signal(signal os.Signal) { must(n.t, n.cmd.Process.Signal(signal)) }

@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 
-export default defineConfig<{ postgres: boolean }>({
+export default defineConfig<object, { postgres: boolean }>({
   testDir: "tests",
   globalSetup: "./tests/build.ts",
   fullyParallel: true,

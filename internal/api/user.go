@@ -20,12 +20,13 @@ var (
 
 // An Account is the caller's.
 type Account struct {
-	Team bool       `json:"team" doc:"This is a team's server. If not, the user is the operator, and there is no other"`
-	User users.User `json:"user"`
+	Team      bool       `json:"team" doc:"This is a team's server. If not, the user is the operator, and there is no other"`
+	User      users.User `json:"user"`
+	PublicURL string     `json:"public_url,omitempty" doc:"Where people reach a team's server"`
 }
 
 func getAccount(_ context.Context, s session, _ None) (Account, error) {
-	return Account{s.Team, s.user}, nil
+	return Account{s.Team, s.user, s.PublicURL}, nil
 }
 
 func listUsers(ctx context.Context, s session, _ None) ([]users.User, error) {

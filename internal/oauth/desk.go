@@ -120,11 +120,18 @@ func (d *Desk) Await(ctx context.Context, subject string) (failure string, err e
 // Answer gives one of an owner's sign-ins the address that their browser was sent back to, and waits for the outcome.
 func (d *Desk) Answer(ctx context.Context, owner string, address *url.URL) error {
 	state := db.Text(address.Query().Get("state"))
-	given, err := d.DB.Exec(ctx, `UPDATE oauth_flows SET answer = $3 WHERE owner = $1 AND state = $2 AND expires > $4`,
-		owner, state, address.Query().Encode(), time.Now().UnixMilli())
-	if err == nil && given == 0 {
-		return problem.NotFound.Errorf("No sign-in is waiting for that address. Use the address of the latest one, or begin again.")
-	}
+	err := d.DB.Write(ctx, func(tx *db.Tx) error {
+		expires, err := db.One(ctx, tx, db.Column[int64], `SELECT expires FROM oauth_flows WHERE owner = $1 AND state = $2`+tx.ForUpdate, owner, state)
+		switch {
+		case errors.Is(err, sql.ErrNoRows):
+			return problem.NotFound.Errorf("No sign-in is waiting for that address. Use the address of the latest one, or begin again.")
+		case err != nil:
+			return err
+		case expires <= time.Now().UnixMilli():
+			return problem.Conflict.Errorf("That sign-in has already ended. If you aren't signed in, begin it again.")
+		}
+		return tx.Queue(ctx, `UPDATE oauth_flows SET answer = $2 WHERE state = $1`, state, address.Query().Encode())
+	})
 	for began := time.Now(); err == nil; pause(ctx) {
 		var now progress
 		switch now, err = d.read(ctx, `state = $1`, state); {

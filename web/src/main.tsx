@@ -1,11 +1,12 @@
 import { QueryClientProvider } from "@tanstack/react-query";
-import { lazy, Suspense } from "react";
+import { Suspense } from "react";
 import { createRoot } from "react-dom/client";
 import { signIn, token } from "./api/client";
 import { queries } from "./api/queries";
 import { greetShell } from "./desktop/shell";
 import { App } from "./frame/App";
 import { followAppearance } from "./settings/Appearance";
+import { lazy } from "./ui/lazy";
 import { useValue } from "./ui/stored";
 import "./styles.css";
 

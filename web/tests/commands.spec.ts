@@ -73,13 +73,20 @@ for (const [name, colorScheme, width] of [
   });
 }
 
-test("with no sandbox, a command asks even in Allow all until Settings says otherwise", async ({ page, app, open }) => {
+test("with no sandbox, a command asks even in Allow all until Settings says otherwise", async ({
+  page,
+  app,
+  open,
+  postgres,
+}) => {
   app.env.PATH = app.notes;
   await app.kill();
   await app.start();
   await page.goto(app.link);
   const start = () => app.chat(app.script("Go", exec("echo $((6*7))"), "echo"), { mode: "allow" });
   await open(await start());
+  // A team's server runs none at all.
+  if (postgres) return expect(transcript(page)).toContainText(/only in a sandbox.*bubblewrap is not installed/);
   await expect(approval(page)).toContainText("bubblewrap is not installed");
   await expect(button(page, /^Always allow/)).toHaveCount(0);
   await look(page, "command-unconfined");

@@ -13,12 +13,13 @@ import { Tidebreak } from "./tidebreak";
 // Each way is tried in an app's frame, and then in a frame with no guard. Once it has got out
 // of the second, it has had longer to get out of the first.
 
-const test = base.extend<object, { stage: { app: Tidebreak; browser: Browser; folder: string } }>({
+const test = base.extend<object, { postgres: boolean; stage: { app: Tidebreak; browser: Browser; folder: string } }>({
+  postgres: [false, { option: true, scope: "worker" }],
   stage: [
-    async ({ browserName }, use) => {
+    async ({ browserName, postgres }, use) => {
       const folder = mkdtempSync(join(tmpdir(), "tidebreak-browser-"));
       const browser = await { chromium, firefox }[browserName](folder);
-      const app = new Tidebreak();
+      const app = new Tidebreak({ postgres });
       try {
         await app.prepare();
         await app.start();
@@ -53,11 +54,12 @@ async function trigger(page: Page, url: string, sinks: Sinks, gated = false) {
     addEventListener("message", ({ data }) => data.reached && console.log(`reached ${data.reached}`));
   });
   if (gated) await page.locator("::-p-text(Run this app anyway)").click();
-  const { x, y } = await (await page.waitForSelector(`${appFrame}, body > button`)).boundingBox();
-  // A frame takes no click until it has been drawn. A way that replaces the page may do so before it is heard.
+  const target = `${appFrame}, body > button`;
+  const { x, y } = await (await page.waitForSelector(target)).boundingBox();
+  // A frame takes no click until it has been drawn. A way that replaces the page, or gets the frame stopped, may do so before it is heard.
   const click = async () => {
     if (!tried) await page.mouse.click(x + 20, y + 20);
-    return tried || page.url() !== url;
+    return tried || page.url() !== url || !(await page.$(target).catch(() => null));
   };
   await expect.poll(click, { intervals: [100] }).toBe(true);
   const [way] = Object.keys(sinks.addresses);

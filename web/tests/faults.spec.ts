@@ -1,4 +1,4 @@
-import { button, composer, expect, send, test, transcript } from "./fixtures";
+import { button, composer, expect, send, sidebar, test, transcript } from "./fixtures";
 import { call, everything } from "./tidebreak";
 
 const reconnecting = (page) => page.getByText("Reconnecting to Tidebreak");
@@ -97,4 +97,15 @@ test("a call that a kill cuts off shows as outcome unknown", async ({ page, app,
   await app.kill();
   await app.start();
   await expect(transcript(page)).toContainText(/Outcome unknown: Call trigger.*was not repeated.*I will check\./);
+});
+
+test("a screen that is first opened while the server is away appears once it is back", async ({ page, app }) => {
+  await composer(page).fill("Not sent yet");
+  await app.kill();
+  await sidebar(page).getByRole("link", { name: "Usage" }).click();
+  await expect(reconnecting(page)).toBeVisible();
+  await app.start();
+  await expect(page.getByLabel("Period")).toBeVisible();
+  await page.goBack();
+  await expect(composer(page)).toHaveValue("Not sent yet");
 });

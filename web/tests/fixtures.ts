@@ -5,17 +5,16 @@ import { Tidebreak } from "./tidebreak";
 interface Fixtures {
   hasModel: boolean;
   misbehaves: boolean;
-  postgres: boolean;
   app: Tidebreak;
   open(path: string): Promise<void>;
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { postgres: boolean }>({
   hasModel: [true, { option: true }],
   /** For tests whose app throws, or breaks its frame's policy, on purpose. */
   misbehaves: [false, { option: true }],
 
-  postgres: [false, { option: true }],
+  postgres: [false, { option: true, scope: "worker" }],
 
   /** A running Tidebreak, with the page signed in. No test may throw in the page, or reach another origin. */
   app: [

@@ -1,8 +1,9 @@
+import { spawn } from "node:child_process";
 import { test as base, expect, type Page } from "@playwright/test";
 import { button, composer, send, sidebar, transcript } from "./fixtures";
 import { look } from "./look";
 import { type Account, Organisation } from "./organisation";
-import { call } from "./tidebreak";
+import { bin, call, firstMatch } from "./tidebreak";
 
 const test = base.extend<{ org: Organisation; visit(path?: string): Promise<Page> }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from the pattern.
@@ -180,4 +181,32 @@ test("an admin adds, promotes and disables users", async ({ visit }) => {
 
   await button(member, "Sign in").click();
   await expect(member.getByRole("alert")).toContainText("disabled");
+});
+
+test("signing in to an MCP server returns to the public URL, and only for the user who began it", async ({ visit }) => {
+  const server = spawn(bin("oauthserver"));
+  try {
+    const url = await firstMatch(server.stdout, /http\S+/);
+    const page = await signIn(await visit(), "admin");
+    await page.goto(new URL("/settings/connected-apps?add", page.url()).href);
+    await page.evaluate(() => Object.assign(window, { open: () => null }));
+    await page.getByLabel("Namespace").fill("remote");
+    await page.getByLabel("Remote endpoint").check();
+    await page.getByLabel("Server URL").fill(url);
+    await button(page, "Save and verify").click();
+    await button(page, "Use OAuth").click();
+    const link = page.getByRole("link", { name: "If no tab opened" });
+
+    const other = await signIn(await visit(), "member");
+    await other.goto(await link.getAttribute("href"));
+    await expect(other.getByRole("alert")).toContainText("No sign-in is waiting");
+
+    const [tab] = await Promise.all([page.context().waitForEvent("page"), link.click()]);
+    await expect(tab.getByText("You are signed in")).toBeVisible();
+    expect(new URL(tab.url()).search).toBe("");
+    await look(tab, "team-callback");
+    await expect(page.getByRole("status").filter({ hasText: "Healthy" })).toBeVisible();
+  } finally {
+    server.kill();
+  }
 });

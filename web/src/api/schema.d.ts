@@ -1692,6 +1692,8 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         Account: {
+            /** @description Where people reach a team's server */
+            public_url?: string;
             /** @description This is a team's server. If not, the user is the operator, and there is no other */
             team: boolean;
             user: components["schemas"]["User"];

@@ -1,5 +1,6 @@
-import { lazy, memo, Suspense } from "react";
+import { memo, Suspense } from "react";
 import type { Card } from "../api/types";
+import { lazy } from "../ui/lazy";
 import { Approvals } from "./Approvals";
 import { Budget } from "./Budget";
 import { Plan } from "./Plan";

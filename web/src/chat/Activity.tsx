@@ -1,11 +1,12 @@
 import { Ban, Check, CircleAlert, Clock, Layers, type LucideIcon, TriangleAlert } from "lucide-react";
-import { lazy, memo, type ReactNode, Suspense } from "react";
+import { memo, type ReactNode, Suspense } from "react";
 import type { Call, Item } from "../api/types";
 import { Published } from "../apps/Published";
 import { Fields } from "../cards/Effect";
 import { Visible } from "../cards/Visible";
 import { Spinner } from "../ui/Button";
 import { Fold } from "../ui/Fold";
+import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
 import { plural } from "../ui/text";

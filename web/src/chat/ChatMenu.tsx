@@ -1,5 +1,5 @@
 import { Archive, ArchiveRestore, Ellipsis, Library, Pencil, Trash2 } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { useLocation } from "wouter";
 import { api, inChat } from "../api/client";
 import { useAction, useChangeChat } from "../api/queries";
@@ -7,6 +7,7 @@ import type { Wire } from "../api/types";
 import { Button } from "../ui/Button";
 import { Actions, Confirm, Dialog } from "../ui/Dialog";
 import { Field, Form } from "../ui/Form";
+import { lazy } from "../ui/lazy";
 import { Menu, MenuItem } from "../ui/Menu";
 import { forget, observable, useValue } from "../ui/stored";
 import { chatTitle } from "../ui/text";

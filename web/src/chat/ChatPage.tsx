@@ -1,5 +1,5 @@
 import { ArrowDown, MessageSquareOff, RotateCcw } from "lucide-react";
-import { lazy, Suspense, useMemo } from "react";
+import { Suspense, useMemo } from "react";
 import { useSearchParams } from "wouter";
 import { api, inChat, Problem } from "../api/client";
 import { useAction, useChangeChat, useChat, useDefaultModel } from "../api/queries";
@@ -13,6 +13,7 @@ import { OutputPanel, OutputsButton } from "../outputs/Outputs";
 import { InstructionsButton, ProjectChip } from "../projects/Projects";
 import { SourcePanel } from "../sources/Sources";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 import { Empty, Failure } from "../ui/Notice";
 import { chatTitle } from "../ui/text";
 import { Gauge } from "../usage/Gauge";

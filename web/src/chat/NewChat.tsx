@@ -1,4 +1,4 @@
-import { lazy, Suspense } from "react";
+import { Suspense } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api, body, Problem } from "../api/client";
 import {
@@ -16,6 +16,7 @@ import { Page } from "../frame/Page";
 import { ProjectChip } from "../projects/Projects";
 import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 import { useStored } from "../ui/stored";
 import { TourButton } from "../welcome/TourButton";
 

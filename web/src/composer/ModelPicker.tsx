@@ -1,8 +1,9 @@
 import { ChevronDown } from "lucide-react";
 import { Popover } from "radix-ui";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import type { Wire } from "../api/types";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 import { tourModel } from "../welcome/tour";
 
 const ModelList = lazy(() => import("./ModelList"));

@@ -1,8 +1,9 @@
 import { Globe, GlobeLock } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import type { Wire } from "../api/types";
 import { describeNetwork } from "../cards/Command";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 
 const NetworkDialog = lazy(() => import("./NetworkDialog"));
 

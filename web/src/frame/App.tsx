@@ -1,5 +1,5 @@
 import { MapPinOff } from "lucide-react";
-import { lazy, Suspense, useEffect, useLayoutEffect } from "react";
+import { Suspense, useEffect, useLayoutEffect } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { connectionLost, stayConnected } from "../api/live";
 import { Archived } from "../chat/Archived";
@@ -13,6 +13,7 @@ import { Settings } from "../settings/Settings";
 import { useOwnDrafts } from "../team/account";
 import { Spinner } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { lazy } from "../ui/lazy";
 import { Empty } from "../ui/Notice";
 import { useValue } from "../ui/stored";
 import { Toasts } from "../ui/Toasts";

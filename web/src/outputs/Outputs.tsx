@@ -1,10 +1,11 @@
 // All of this folder that the first load carries. The rest comes once a chat has an output.
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense, useEffect } from "react";
+import { Suspense, useEffect } from "react";
 import { api, body, inChat } from "../api/client";
 import { refresh } from "../api/queries";
 import type { Wire } from "../api/types";
 import type { Row } from "../chat/feed";
+import { lazy } from "../ui/lazy";
 
 const Chips = lazy(() => import("./Chips"));
 const List = lazy(() => import("./List"));

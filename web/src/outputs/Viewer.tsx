@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download, File } from "lucide-react";
-import { lazy, Suspense, useCallback } from "react";
+import { Suspense, useCallback } from "react";
 import { api, body } from "../api/client";
 import { useAction } from "../api/queries";
 import { useHighlighted } from "../markdown/Code";
 import { Button } from "../ui/Button";
 import { Copy } from "../ui/Copy";
+import { lazy } from "../ui/lazy";
 import { Empty } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
 import { Document } from "./Document";

@@ -1,12 +1,13 @@
 // All of this folder that the first load carries.
 import { useQuery } from "@tanstack/react-query";
 import { Library, ScrollText, TriangleAlert } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { Link } from "wouter";
 import { api, body, inChat } from "../api/client";
 import { useProjects } from "../api/queries";
 import type { Chat } from "../api/types";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 
 const InForce = lazy(() => import("./InForce"));
 

@@ -1,3 +1,4 @@
+import { useAccount } from "../team/account";
 import { Field, Select } from "../ui/Form";
 import { type Auth, auths, bound, choosing, type Fields } from "./form";
 
@@ -10,6 +11,7 @@ export const sealed = (isSet: boolean) => ({
 export function Credential({ isSet, ...fields }: Fields & { isSet: boolean }) {
   const { form, change } = fields;
   const { auth } = form;
+  const returnsTo = useAccount()?.public_url ?? "http://127.0.0.1:7461";
   const secret = (label: string, required = true, hint = "It is sealed, and never shown again.") => (
     <Field label={label} hint={hint} required={required && !isSet} {...sealed(isSet)} {...bound(fields, "secret")} />
   );
@@ -50,7 +52,7 @@ export function Credential({ isSet, ...fields }: Fields & { isSet: boolean }) {
           <Field
             label="Client id"
             required
-            hint={auth === "oauth" && "Register a client with the redirect address http://127.0.0.1:7461/callback."}
+            hint={auth === "oauth" && `Register a client with the redirect address ${returnsTo}/callback.`}
             {...bound(fields, "clientID")}
           />
           {auth === "oauth" ? secret("Client secret", false, "If the client has one.") : secret("Client secret")}

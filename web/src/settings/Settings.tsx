@@ -1,9 +1,10 @@
-import { lazy, Suspense } from "react";
+import { Suspense } from "react";
 import { Link, Redirect } from "wouter";
 import { desktop } from "../desktop/shell";
 import { Header } from "../frame/Page";
 import { ConnectedApps } from "../mcp/ConnectedApps";
 import { useAccount } from "../team/account";
+import { lazy } from "../ui/lazy";
 import { Agents } from "./Agents";
 import { Appearance } from "./Appearance";
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download, ExternalLink } from "lucide-react";
-import { lazy, Suspense, useCallback, useState } from "react";
+import { Suspense, useCallback, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api, body } from "../api/client";
 import { useAction } from "../api/queries";
@@ -9,6 +9,7 @@ import { Aside } from "../frame/Aside";
 import { Notes, Pending, unchanging } from "../outputs/parts";
 import { Button } from "../ui/Button";
 import { save } from "../ui/download";
+import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
 import { Cells, Lines } from "./Passage";

@@ -1,9 +1,10 @@
 // What a transcript shows of sources. The panel comes once one is opened.
 import { FileText, Globe, TriangleAlert } from "lucide-react";
-import { lazy, Suspense, use } from "react";
+import { Suspense, use } from "react";
 import { Link, useSearchParams } from "wouter";
 import type { Wire } from "../api/types";
 import { ChatScope } from "../chat/Undo";
+import { lazy } from "../ui/lazy";
 import { observable, useValue } from "../ui/stored";
 import { extentOf } from "./Attachments";
 

@@ -1,6 +1,7 @@
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import type { Chat } from "../api/types";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 import { count, dollars } from "./words";
 
 const Context = lazy(() => import("./Context"));
