@@ -204,6 +204,10 @@ func TestRevokingAndDisablingEndWhatIsOpen(t *testing.T) {
 	if last := p.settled(id).LastTurn; last.Outcome != chat.Stopped {
 		t.Errorf("the disabled user's turn: %+v", last)
 	}
+	tm.run(0, "user", "edit", p.id, "--name", "Admin", "--group", "staff", "--group", "platform", "--yes")
+	if listed := tm.run(0, "user", "list"); !strings.Contains(listed, "Admin  admin  platform, staff") {
+		t.Errorf("user list:\n%s", listed)
+	}
 	tm.env = append(tm.env, "TIDEBREAK_TOKEN="+p.Token)
 	if who := tm.run(0, "--server", p.URL, "user", "whoami"); who != "admin@example.com (admin)" {
 		t.Errorf("whoami: %s", who)
@@ -225,8 +229,17 @@ func TestADatabaseThatIsAwaySignsNobodyOut(t *testing.T) {
 	})
 }
 
+func TestOnePersonsTidebreakHasNoUsers(t *testing.T) {
+	u := newUser(t, scripted.FromPrompt)
+	for _, args := range [][]string{{"user", "add", "member@example.com"}, {"user", "list"}, {"user", "link", "local"}, {"token", "create", "script"}} {
+		if out, err := u.command(args...).CombinedOutput(); err == nil || !strings.Contains(string(out), "TIDEBREAK_DATABASE_URL") {
+			t.Errorf("%q: %v, %s", args, err, out)
+		}
+	}
+}
+
 func TestOneUsersLimitsAreTheirOwn(t *testing.T) {
-	tm := newTeam(t, "TIDEBREAK_REQUESTS_PER_USER=5")
+	tm := newTeam(t, "TIDEBREAK_REQUESTS_PER_USER=8")
 	greedy, other := tm.add("greedy@example.com"), tm.add("member@example.com")
 	for i := range 33 {
 		if _, status := greedy.dial(); status != map[bool]int{true: 101, false: 429}[i < 32] {
@@ -234,7 +247,7 @@ func TestOneUsersLimitsAreTheirOwn(t *testing.T) {
 		}
 	}
 	refused := 0
-	for range 100 {
+	for range 200 {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, greedy.URL+"/api/v1/account", nil)
 		request.Header.Set("Authorization", "Bearer "+greedy.Token)
 		response, err := http.DefaultClient.Do(request)

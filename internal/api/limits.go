@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"tidebreak/internal/guide"
 	"tidebreak/internal/permit"
@@ -46,6 +47,16 @@ func (s *Server) limited(next http.Handler) http.Handler {
 			tooMany(w, "You are sending requests faster than this server allows each user. Wait a second, or ask an admin to raise TIDEBREAK_REQUESTS_PER_USER.")
 		}
 	})
+}
+
+// pace counts a WebSocket's message as a request. One too many is not refused, but holds up the next.
+func (s session) pace(ctx context.Context) {
+	for s.owner != users.OperatorID && ctx.Err() == nil && !s.limits.requests.Allow(s.owner) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
 }
 
 func tooMany(w http.ResponseWriter, detail string) {

@@ -77,6 +77,7 @@ func (s *Server) serveLive(w http.ResponseWriter, r *http.Request) {
 	for next := first; err == nil; err = wsjson.Read(r.Context(), socket, &next) {
 		c.subscribe(r.Context(), next)
 		next = Subscription{}
+		c.pace(r.Context())
 	}
 }
 

@@ -121,7 +121,7 @@ test("an admin works behind the proxy, and a member sees none of it or of the ma
   await expect(admin.frameLocator("iframe:visible").getByRole("heading")).toHaveText("The plan");
 
   const member = await signIn(await visit(new URL(admin.url()).pathname), "member");
-  await expect(member.getByText(/There is no chat/)).toBeVisible();
+  await expect(member.getByText("This chat isn't here")).toBeVisible();
   await member.goto(org.url);
   await expect(sidebar(member)).toContainText("None yet");
   await expect(member.getByLabel("API key")).toBeVisible();
