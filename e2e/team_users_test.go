@@ -66,7 +66,7 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 	p.makes("PUT /model-overrides?id=own/model", object{"context": 123456})
 	p.makes("POST /mcp-servers", object{"name": "ledger", "config": object{"command": self, "args": []string{"ledger", filepath.Join(tm.dir, mark)}}})
 	p.makes("POST /mcp-servers", object{"name": "remote", "config": object{"url": authority.URL, "auth": "oauth"}})
-	callback := sentBackTo(t, call[struct{ URL string }](t, p.server, "POST /api/v1/mcp-servers/remote/sign-in", "").URL)
+	_, callback, _ := strings.Cut(sentBackTo(t, call[struct{ URL string }](t, p.server, "POST /api/v1/mcp-servers/remote/sign-in", "").URL), "?")
 	tracker := call[struct{ Revision string }](t, p.server, "POST /api/v1/apis", jsonOf(object{
 		"name": "tracker", "config": object{"base_url": service + "/" + mark, "auth": "bearer"}, "secrets": object{"secret": mark + "-secret"},
 		"source": object{"outlines": []object{{"id": "list", "method": "GET", "path": "/issues", "summary": mark}}},
@@ -103,7 +103,7 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 		"user": {p.id, "owner@example.com"}, "token": {token.ID}, "grant": {now.Grants[0].ID}, "card": {now.Cards[0].ID}, "approved": {now.Cards[0].ID},
 		"message": {now.Queue[0].ID}, "source": {source}, "sources": {source}, "attachments": {source}, "calls": {now.Cards[0].ID},
 		"blob": {content}, "page": {content}, "revision": {"1", tracker.Revision}, "terms": {app.Terms}, "connection": {"tracker"}, "operation": {"list"},
-		"id": {"list", "own/model"}, "model": {"own/model"}, "utility_model": {"own/model"}, "url": {service + callback[strings.Index(callback, "/callback"):]}, "to": {now.Workspace},
+		"id": {"list", "own/model"}, "model": {"own/model"}, "utility_model": {"own/model"}, "url": {service + "/callback?" + callback}, "to": {now.Workspace},
 		"path": {"report.html", "output/report.html", filepath.Join(now.Workspace, "output/report.html"), "../../" + id + "/workspace/output/report.html", now.Workspace, folder},
 	}
 }

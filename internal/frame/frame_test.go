@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -132,7 +133,7 @@ func TestThePolicyNamesOnlyTheFramesOwnFolder(t *testing.T) {
 		{"[::1]:7460", "'self'", `("http{s}?://[\\:\\:1]:7460/frames/*")`},
 		{"localhost:1;*'", "http://localhost:1/frames/", `("http{s}?://localhost:1/frames/*")`},
 	} {
-		r := &http.Request{Host: c[0]}
+		r := &http.Request{URL: &url.URL{}, Host: c[0]}
 		if got := [3]string{c[0], Source(r), allowlist(r, Prefix)}; got != c {
 			t.Errorf("got %q, want %q", got, c)
 		}

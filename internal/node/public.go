@@ -40,7 +40,7 @@ func parsePublicURL(text string) (string, error) {
 
 // parseProxies reads addresses and ranges, with commas or spaces between them.
 func parseProxies(text string) (proxies []netip.Prefix, err error) {
-	for _, word := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		prefix, err := netip.ParsePrefix(word)
 		if ip, notOne := netip.ParseAddr(word); notOne == nil {
 			prefix, err = ip.Unmap().Prefix(ip.Unmap().BitLen())
