@@ -261,3 +261,22 @@ func TestOneUsersLimitsAreTheirOwn(t *testing.T) {
 		t.Errorf("%d requests were refused, and another's socket got %d", refused, status)
 	}
 }
+
+func TestAUserWhoHasFilledTheirShareCanFreeIt(t *testing.T) {
+	tm := newTeam(t, "TIDEBREAK_MEGABYTES_PER_USER=1")
+	greedy, other := tm.add("greedy@example.com"), tm.add("member@example.com")
+	large := object{"files": appFiles(strings.Repeat("x", 80))}
+	large["files"].(map[string][]byte)["data.txt"] = make([]byte, 1_100_000)
+	app, id := greedy.makes("POST /apps", large), greedy.makes("POST /chats", object{})
+
+	greedy.gets(507, "allows each user 1.0 MB", "POST /chats/"+id+"/messages", object{"text": "Hello"})
+	if _, text := greedy.request(t, "POST /api/v1/uploads?name=a.txt", "Some text", "Content-Type", "text/plain"); !strings.Contains(text, "allows each user") {
+		t.Errorf("an upload: %s", text)
+	}
+	other.makes("POST /apps", large)
+	greedy.makes("DELETE /apps/"+app, nil)
+	eventually(t, "there is room again", func() bool {
+		status, _ := greedy.request(t, "POST /api/v1/apps", jsonOf(large))
+		return status == http.StatusOK
+	})
+}

@@ -57,6 +57,7 @@ type Server struct {
 	OperatorToken     string         // the data folder's, once it serves
 	SSO               *sso.Provider  // nil without an identity provider
 	Proxies           []netip.Prefix // whose plain requests were encrypted as far as there
+	StoragePerUser    int64          // in bytes
 	RequestsPerSecond int            // for each user
 	PublicURL         string         // the origin at which browsers reach a team's server, or "" if that is where it listens
 

@@ -72,6 +72,13 @@ type AppImport struct {
 }
 
 func importApp(ctx context.Context, s session, in AppImport) (app.Detail, error) {
+	size := 0
+	for _, content := range in.Body.Files {
+		size += len(content)
+	}
+	if err := s.checkRoom(ctx, int64(size)); err != nil {
+		return app.Detail{}, err
+	}
 	draft := app.Draft{App: in.App, Files: in.Body.Files, Note: cmp.Or(in.Note, "Imported")}
 	connected, err := s.Journal.Folders(ctx, s.owner)
 	if err != nil {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"tidebreak/internal/guide"
@@ -22,10 +23,11 @@ const (
 type limits struct {
 	requests, signIns *quota.Rate
 	sockets, uploads  *quota.Slots
+	footprints        *sync.Map // of *footprint, by owner
 }
 
 func newLimits(requestsPerSecond int) limits {
-	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads)}
+	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads), new(sync.Map)}
 }
 
 // Counted returns a context whose work counts against an owner's shares. The operator has no limits.

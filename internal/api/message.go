@@ -36,6 +36,9 @@ func send(ctx context.Context, s session, in Sending) (receipt Receipt, err erro
 	if err != nil {
 		return receipt, err
 	}
+	if err := s.checkRoom(ctx, int64(len(in.Body.Text))); err != nil {
+		return receipt, err
+	}
 	settings, err := setting.Load(ctx, s.DB, s.owner)
 	if err != nil {
 		return receipt, err

@@ -38,7 +38,10 @@ func (s session) upload(ctx context.Context, content io.Reader, name, encoding s
 	name = baseName(name)
 	added, err := source.Source{}, problem.Invalid.Errorf("An upload needs a name of up to %d characters, such as ?name=report.pdf.", maxUploadName)
 	if strings.Trim(name, "./ ") != "" && utf8.RuneCountInString(name) <= maxUploadName {
-		added, err = s.Sources.Add(ctx, s.owner, content, source.Origin{Name: name, Encoding: encoding}, progress)
+		if err = s.checkRoom(ctx, 0); err == nil {
+			added, err = s.Sources.Add(ctx, s.owner, content, source.Origin{Name: name, Encoding: encoding}, progress)
+			_ = s.checkRoom(ctx, added.Size+added.TextSize) // Only now is its size known, and it counts against the next.
+		}
 	}
 	if doubt, ok := errors.AsType[*extract.EncodingError](err); ok {
 		return UploadUpdate{Error: err.Error(), Code: statuses[problem.Invalid], Encodings: doubt.Choices}

@@ -100,3 +100,8 @@ func (l *Library) Frame(owner, id string, revision int) frame.Loader {
 		return frame.Content{Files: bundle, Kit: true, Storage: func(ctx context.Context) (map[string]string, error) { return l.Storage(ctx, owner, id) }}, nil
 	}
 }
+
+// Size returns how many bytes the files of an owner's apps take.
+func (l *Library) Size(ctx context.Context, owner string) (int64, error) {
+	return db.One(ctx, l.db, db.Column[int64], `SELECT COALESCE(SUM(octet_length(content)), 0) FROM app_files WHERE app IN (SELECT id FROM apps WHERE owner = $1)`, owner)
+}

@@ -106,3 +106,16 @@ func (d Dir) Open(name string) (*os.File, error) {
 	}
 	return os.Open(filepath.Join(string(d), name))
 }
+
+// SizeOf returns how many bytes the files under a directory have, as far as they can be seen.
+func SizeOf(dir string) (size int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}

@@ -66,6 +66,10 @@ func (n *Node) openDoors() (config *tls.Config, err error) {
 	if s.RequestsPerSecond, err = countIn("TIDEBREAK_REQUESTS_PER_USER", 200); err != nil {
 		return nil, err
 	}
+	megabytes, err := countIn("TIDEBREAK_MEGABYTES_PER_USER", 20_000)
+	if s.StoragePerUser = int64(megabytes) * 1e6; err != nil {
+		return nil, err
+	}
 	if s.Proxies, err = parseProxies(os.Getenv(proxiesVariable)); err != nil {
 		return nil, err
 	}

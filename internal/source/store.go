@@ -154,3 +154,6 @@ func (Store) prune(dir string) {
 	}
 	_ = os.WriteFile(stamp, nil, 0o600)
 }
+
+// Size returns how many bytes an owner's uploads take.
+func (st Store) Size(owner string) int64 { return blob.SizeOf(st.dir(owner)) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tidebreak/internal/blob"
 	"tidebreak/internal/db"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/turn/chat"
@@ -150,4 +151,17 @@ func (a *appender) updateListings(ctx context.Context, tx *db.Tx, before map[lis
 		}
 	}
 	return nil
+}
+
+// Size returns how many bytes an owner's chats take, with their files.
+func (j *Journal) Size(ctx context.Context, owner string) (int64, error) {
+	size, err := db.One(ctx, j.db, db.Column[int64], `SELECT COALESCE(SUM(octet_length(body)), 0) FROM events WHERE chat IN (SELECT id FROM chats WHERE owner = $1)`, owner)
+	if err != nil {
+		return 0, err
+	}
+	chats, err := j.chats(ctx, `SELECT owner, id FROM chats WHERE owner = $1`, owner)
+	for _, c := range chats {
+		size += blob.SizeOf(c.dir())
+	}
+	return size, err
 }
