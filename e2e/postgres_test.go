@@ -24,7 +24,7 @@ type postgres struct {
 }
 
 func startPostgres(t testing.TB) *postgres {
-	dir, err := os.MkdirTemp("", "pg-") // Not the test's own, whose path is too long for a socket.
+	dir, err := os.MkdirTemp("", "pg-") //nolint:usetesting // Not the test's own, whose path is too long for a socket.
 	must(t, err)
 	p := &postgres{t, dir, "postgres://postgres@/postgres?host=" + dir}
 	t.Cleanup(func() {
@@ -72,12 +72,12 @@ func (p *postgres) exec(statements string) {
 	must(p.t, err)
 }
 
-func (p *postgres) count(query string, args ...any) (n int) {
+func (p *postgres) count(query string) (n int) {
 	p.t.Helper()
 	conn, err := pgx.Connect(context.Background(), p.url)
 	must(p.t, err)
 	defer conn.Close(context.Background()) //nolint:errcheck // It only read.
-	must(p.t, conn.QueryRow(context.Background(), query, args...).Scan(&n))
+	must(p.t, conn.QueryRow(context.Background(), query).Scan(&n))
 	return n
 }
 
@@ -89,7 +89,7 @@ func (p *postgres) loseAnswers() (url string, losing *atomic.Bool, lost *atomic.
 	p.t.Cleanup(func() { _ = listener.Close() })
 	var commits atomic.Int64
 	relay := func(client net.Conn) {
-		defer client.Close()
+		defer client.Close() //nolint:errcheck // The link is being cut.
 		server, err := net.Dial("unix", filepath.Join(p.dir, ".s.PGSQL.5432"))
 		if err != nil {
 			return

@@ -36,16 +36,17 @@ func newNews(pool *pgxpool.Pool) *news {
 	n := &news{pool: pool, sender: pool.Config().ConnConfig.RuntimeParams["application_name"], topics: map[string]bool{}, due: make(chan struct{}, 1), stop: stop}
 	n.sending.Go(func() {
 		defer n.flush()
-		for pause := newsInterval; ; {
+		for {
 			select {
 			case <-ctx.Done():
 				return
 			case <-n.due:
 			}
-			if pause = newsInterval; !n.flush() {
-				pause = awayInterval
+			if n.flush() {
+				time.Sleep(newsInterval)
+			} else {
+				time.Sleep(awayInterval)
 			}
-			time.Sleep(pause)
 		}
 	})
 	return n
