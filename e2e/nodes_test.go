@@ -102,6 +102,11 @@ func (n *clusterNode) get(path, token string) (int, string) {
 	n.t.Helper()
 	request, err := http.NewRequestWithContext(n.t.Context(), http.MethodGet, n.url+path, nil)
 	must(n.t, err)
+	return n.do(request, token)
+}
+
+func (n *clusterNode) do(request *http.Request, token string) (int, string) {
+	n.t.Helper()
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultClient.Do(request)
 	must(n.t, err)
@@ -135,8 +140,7 @@ func (n *clusterNode) chat(id string) api.Chat {
 	return now
 }
 
-// eventually returns how long it took for a condition to hold.
-func eventually(t testing.TB, what string, holds func() bool) time.Duration {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	began := time.Now()
 	for ticks := time.Tick(50 * time.Millisecond); !holds(); <-ticks {
@@ -144,5 +148,4 @@ func eventually(t testing.TB, what string, holds func() bool) time.Duration {
 			t.Fatalf("never: %s", what)
 		}
 	}
-	return time.Since(began)
 }

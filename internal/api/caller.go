@@ -54,17 +54,25 @@ func (s *Server) signedIn(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c, err := s.identify(r.Context(), tokenOf(r))
 		switch within := fmt.Sprintf("%s/%s/", prefix, c.token.Scope); {
-		case errors.Is(err, users.ErrUnknown):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, s.wrongToken())
-		case err != nil: // Never a 401, on which a browser would forget a good token.
-			s.fail(w, err)
+		case err != nil:
+			s.failToIdentify(w, err)
+		case c.token.Scope == users.MetricsScope:
+			refuse(w, http.StatusForbidden, "This token reaches only /metrics. Make one without a scope.")
 		case c.token.Scope != "" && !strings.HasPrefix(r.URL.EscapedPath(), within):
 			refuse(w, http.StatusForbidden, fmt.Sprintf("This token reaches only %s. Make one without a scope.", within))
 		default:
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
 		}
 	})
+}
+
+func (s *Server) failToIdentify(w http.ResponseWriter, err error) {
+	if !errors.Is(err, users.ErrUnknown) {
+		s.fail(w, err) // Never a 401, on which a browser would forget a good token.
+		return
+	}
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	refuse(w, http.StatusUnauthorized, s.wrongToken())
 }
 
 func (s *Server) wrongToken() string {
@@ -75,17 +83,6 @@ func (s *Server) wrongToken() string {
 }
 
 var errNotAdmin = problem.Forbidden.Errorf("Only an admin may do that. Ask one of this server's admins.")
-
-// ForAdmins admits only the requests that carry an admin's token.
-func (s *Server) ForAdmins(next http.Handler) http.Handler {
-	return s.signedIn(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !s.sessionOf(r.Context()).user.Admin {
-			s.fail(w, errNotAdmin)
-			return
-		}
-		next.ServeHTTP(w, r)
-	}))
-}
 
 // defineAdmin is define for an operation that only admins may call.
 func defineAdmin[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {

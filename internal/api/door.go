@@ -15,40 +15,52 @@ import (
 // door turns away what crossed a network in the clear, and other sites' pages: any of
 // them can reach a loopback port, from its own origin or by pointing its own name at 127.0.0.1.
 func (s *Server) door(next http.Handler) http.Handler {
-	public, _ := url.Parse(s.PublicURL) // It was checked, or is empty and so matches nothing.
+	public := s.public()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		if r.URL.Path == "/healthz" { // A probe names whatever host it likes.
 			_, _ = w.Write([]byte("ok\n"))
 			return
 		}
-		named, peer := &url.URL{Scheme: public.Scheme, Host: r.Host}, peerOf(r)
-		local, isPublic := peer.IsLoopback() && loopback.Is(named.Hostname()), public.Host != "" && egress.SameOrigin(named, public)
-		// From here on, these two are the origin as the browser spells it.
-		if r.URL.Scheme = "http"; isPublic {
-			r.URL.Scheme, r.Host = public.Scheme, public.Host
-		} else if r.TLS != nil {
-			r.URL.Scheme = "https"
+		if objection := s.objection(r, public); objection != "" {
+			refuse(w, http.StatusForbidden, objection)
+			return
 		}
-		downgraded := public.Scheme == "https" && strings.EqualFold(r.Header.Get("X-Forwarded-Proto"), "http")
-		switch origin := r.Header.Get("Origin"); {
-		case !local && public.Host == "":
-			refuse(w, http.StatusForbidden, "Tidebreak answers only to localhost and loopback addresses. Use the URL that it printed.")
-		case !local && !isPublic:
-			refuse(w, http.StatusForbidden, "This server answers at "+s.PublicURL+". Use that address, or have the proxy pass on the Host header unchanged.")
-		case !local && r.TLS == nil && (!s.isProxy(peer) || downgraded):
-			refuse(w, http.StatusForbidden, "This request was not encrypted on its way from "+peer.String()+". Use "+s.PublicURL+". If that is your proxy's address, add it to TIDEBREAK_TRUSTED_PROXIES.")
-		case origin == "null" && strings.HasPrefix(r.URL.Path, frame.Prefix): // A frame loading its own files.
-			next.ServeHTTP(w, r)
-		case origin != "" && !strings.EqualFold(origin, r.URL.Scheme+"://"+r.Host):
-			refuse(w, http.StatusForbidden, "Tidebreak takes no requests from other sites' pages.")
-		default:
-			if public.Scheme == "https" && !loopback.Is(named.Hostname()) { // On localhost it would bind every other port too.
-				w.Header().Set("Strict-Transport-Security", "max-age=31536000")
-			}
-			next.ServeHTTP(w, r)
+		if public.Scheme == "https" && !loopback.Is((&url.URL{Host: r.Host}).Hostname()) { // On localhost it would bind every other port too.
+			w.Header().Set("Strict-Transport-Security", "max-age=31536000")
 		}
+		next.ServeHTTP(w, r)
 	})
+}
+
+func (s *Server) public() *url.URL {
+	public, _ := url.Parse(s.PublicURL) // It was checked, or is empty and so matches nothing.
+	return public
+}
+
+// objection says why the door stays shut to a request, if it does.
+func (s *Server) objection(r *http.Request, public *url.URL) string {
+	named, peer := &url.URL{Scheme: public.Scheme, Host: r.Host}, peerOf(r)
+	local, isPublic := peer.IsLoopback() && loopback.Is(named.Hostname()), public.Host != "" && egress.SameOrigin(named, public)
+	// From here on, these two are the origin as the browser spells it.
+	if r.URL.Scheme = "http"; isPublic {
+		r.URL.Scheme, r.Host = public.Scheme, public.Host
+	} else if r.TLS != nil {
+		r.URL.Scheme = "https"
+	}
+	downgraded := public.Scheme == "https" && strings.EqualFold(r.Header.Get("X-Forwarded-Proto"), "http")
+	switch origin := r.Header.Get("Origin"); {
+	case !local && public.Host == "":
+		return "Tidebreak answers only to localhost and loopback addresses. Use the URL that it printed."
+	case !local && !isPublic:
+		return "This server answers at " + s.PublicURL + ". Use that address, or have the proxy pass on the Host header unchanged."
+	case !local && r.TLS == nil && (!s.isProxy(peer) || downgraded):
+		return "This request was not encrypted on its way from " + peer.String() + ". Use " + s.PublicURL + ". If that is your proxy's address, add it to TIDEBREAK_TRUSTED_PROXIES."
+	case origin == "null" && strings.HasPrefix(r.URL.Path, frame.Prefix): // A frame loading its own files.
+	case origin != "" && !strings.EqualFold(origin, r.URL.Scheme+"://"+r.Host):
+		return "Tidebreak takes no requests from other sites' pages."
+	}
+	return ""
 }
 
 func peerOf(r *http.Request) netip.Addr {

@@ -49,7 +49,7 @@ type TokenRequest struct{ Body NewToken }
 type NewToken struct {
 	Name  string      `json:"name" doc:"What it is for"`
 	Days  int         `json:"days,omitzero" doc:"How long it lasts: up to 366, and by default 90"`
-	Scope users.Scope `json:"scope,omitempty" enum:"gateway"`
+	Scope users.Scope `json:"scope,omitempty" enum:"gateway,metrics"`
 	User  string      `json:"user,omitempty" doc:"The operator may name another user"`
 }
 
@@ -63,6 +63,8 @@ func createToken(ctx context.Context, s session, in TokenRequest) (IssuedToken, 
 	u, err := s.actingAs(ctx, in.Body.User)
 	if err != nil {
 		return IssuedToken{}, err
+	} else if in.Body.Scope == users.MetricsScope && !u.Admin {
+		return IssuedToken{}, errNotAdmin
 	}
 	days := min(max(cmp.Or(in.Body.Days, 90), -1), 1000) // No overflow makes a wrong number right.
 	t, secret, err := s.Users.Issue(ctx, u.ID, users.Token{

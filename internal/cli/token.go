@@ -26,7 +26,7 @@ func (a *app) tokenCommands() *cobra.Command {
 		return a.done(err, "It lasts until %s, and is not shown again. Its id is %s.", issued.Expires.Local().Format(time.DateOnly), issued.ID)
 	})
 	create.Flags().IntVar(&wanted.Days, "days", 90, "how many `DAYS` it lasts, up to 366")
-	create.Flags().StringVar((*string)(&wanted.Scope), "scope", "", "`gateway`, for one that reaches nothing else")
+	create.Flags().StringVar((*string)(&wanted.Scope), "scope", "", "the only `PART` that it reaches: gateway or metrics")
 	tokens := group("token", "Manage API tokens for a team's server", create,
 		listing(a, "list", "List API tokens and signed-in browsers", table[api.ListedToken]{
 			empty: "There are no tokens. Make one with `tidebreak token create NAME`.", header: "ID\tNAME\tSCOPE\tMADE\tEXPIRES",

@@ -13,11 +13,11 @@ import (
 )
 
 // observed counts requests, and adds what operators ask: /readyz, which a load balancer
-// probes under whatever name it likes, and /metrics for admins. Call it before any turn runs.
+// probes under whatever name it likes, and /metrics. Call it before any turn runs.
 func (n *Node) observed(asked context.Context, next http.Handler) http.Handler {
 	set := metrics.NewSet()
 	n.countTurns(set)
-	scrape := n.server.ForAdmins(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { n.writeMetrics(r.Context(), w, set) }))
+	scrape := n.server.ForScrapers(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { n.writeMetrics(r.Context(), w, set) }))
 	requests := set.NewPrometheusHistogram("tidebreak_http_request_duration_seconds")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {

@@ -27,11 +27,14 @@ type Scope string
 // GatewayScope reaches only the gateway's routes.
 const GatewayScope Scope = "gateway"
 
+// MetricsScope reaches only /metrics, so little is lost if it crosses a network in the clear.
+const MetricsScope Scope = "metrics"
+
 // A Token stands for a user. Its secret is not kept.
 type Token struct {
 	ID      string    `json:"id"`
 	Name    string    `json:"name"`
-	Scope   Scope     `json:"scope,omitempty" enum:"gateway" doc:"If set, it reaches only the routes under /api/v1/SCOPE/"`
+	Scope   Scope     `json:"scope,omitempty" enum:"gateway,metrics" doc:"If set, it reaches only /api/v1/gateway/, or only /metrics"`
 	Browser bool      `json:"browser" doc:"A browser's sign-in"`
 	Parent  string    `json:"parent,omitempty" doc:"The token that made it, and that it ends with"`
 	Created time.Time `json:"created"`
@@ -88,8 +91,8 @@ func (d *Directory) Issue(ctx context.Context, user string, t Token) (_ Token, s
 		return t, "", problem.Invalid.Errorf("A token needs a name that says what it is for: one line of up to %d characters.", maxName)
 	case !t.Expires.After(t.Created) || t.Expires.Sub(t.Created) > MaxLifetime:
 		return t, "", problem.Invalid.Errorf("A token lasts from 1 to %d days.", MaxLifetime/(24*time.Hour))
-	case t.Scope != "" && t.Scope != GatewayScope:
-		return t, "", problem.Invalid.Errorf("There is no scope %q. Give %s, or none.", t.Scope, GatewayScope)
+	case t.Scope != "" && t.Scope != GatewayScope && t.Scope != MetricsScope:
+		return t, "", problem.Invalid.Errorf("There is no scope %q. Give %s, %s or none.", t.Scope, GatewayScope, MetricsScope)
 	}
 	err = d.db.Write(ctx, func(tx *db.Tx) error {
 		u, err := locked(ctx, tx, user)

@@ -2317,10 +2317,10 @@ export interface components {
             /** @description The token that made it, and that it ends with */
             parent?: string;
             /**
-             * @description If set, it reaches only the routes under /api/v1/SCOPE/
+             * @description If set, it reaches only /api/v1/gateway/, or only /metrics
              * @enum {string}
              */
-            scope?: "gateway";
+            scope?: "gateway" | "metrics";
             secret: string;
         };
         Item: {
@@ -2382,10 +2382,10 @@ export interface components {
             /** @description The token that made it, and that it ends with */
             parent?: string;
             /**
-             * @description If set, it reaches only the routes under /api/v1/SCOPE/
+             * @description If set, it reaches only /api/v1/gateway/, or only /metrics
              * @enum {string}
              */
-            scope?: "gateway";
+            scope?: "gateway" | "metrics";
         };
         MCPArgument: {
             description?: string;
@@ -2572,7 +2572,7 @@ export interface components {
             /** @description What it is for */
             name: string;
             /** @enum {string} */
-            scope?: "gateway";
+            scope?: "gateway" | "metrics";
             /** @description The operator may name another user */
             user?: string;
         };
