@@ -7,6 +7,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -132,12 +133,17 @@ var statuses = map[problem.Kind]int{
 	problem.DiskFull:    http.StatusInsufficientStorage,
 }
 
+// databaseAway is the type that tells this 503 from one about a provider or a connected app.
+const databaseAway = "urn:tidebreak:database-away"
+
 func (s *Server) httpError(err error) error {
 	if err == nil {
 		return nil
 	}
 	kind := problem.KindOf(err)
-	if kind == problem.Unexpected {
+	if errors.Is(err, db.ErrAway) {
+		return &huma.ErrorModel{Type: databaseAway, Title: http.StatusText(statuses[kind]), Status: statuses[kind], Detail: err.Error()}
+	} else if kind == problem.Unexpected {
 		s.Log.Error("A request failed.", "error", err)
 	}
 	return huma.NewError(statuses[kind], err.Error())

@@ -45,15 +45,19 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 }
 
 func refuse(w http.ResponseWriter, status int, detail string) {
+	writeProblem(w, huma.NewError(status, detail))
+}
+
+func writeProblem(w http.ResponseWriter, p huma.StatusError) {
 	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // The client has gone.
+	w.WriteHeader(p.GetStatus())
+	_ = json.NewEncoder(w).Encode(p) // The client has gone.
 }
 
 // fail answers with an error, outside an operation.
 func (s *Server) fail(w http.ResponseWriter, err error) {
 	status, _ := errors.AsType[huma.StatusError](s.httpError(err))
-	refuse(w, status.GetStatus(), err.Error())
+	writeProblem(w, status)
 }
 
 // answer sends JSON, outside an operation.

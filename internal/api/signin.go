@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,17 +43,52 @@ func (s *Server) newSignIn(ctx context.Context, in invitation) (SignIn, error) {
 // serveSignIn trades a code for a token. The page keeps that in its origin's
 // storage, since a cookie would be sent to every other port of localhost too.
 func (s *Server) serveSignIn(w http.ResponseWriter, r *http.Request) {
-	var in SignIn
+	var in struct {
+		Code string
+		Ask  bool // whether to answer with a question, if there is one, and leave the code good
+	}
 	_ = json.NewDecoder(io.LimitReader(r.Body, 1024)).Decode(&in) // No code is a wrong code.
-	token, err := s.redeem(r.Context(), in.Code)
+	var out linkAnswer
+	var err error
+	if in.Ask && s.Team {
+		out, err = s.question(r.Context(), in.Code, tokenOf(r))
+	}
+	if err == nil && out.Account == "" {
+		out.Token, err = s.redeem(r.Context(), in.Code)
+	}
 	switch {
 	case errors.Is(err, users.ErrUnknown):
 		refuse(w, http.StatusUnauthorized, "This link has been used, or has expired.")
 	case err != nil:
 		s.fail(w, err)
 	default:
-		answer(w, map[string]string{"token": token})
+		answer(w, out)
 	}
+}
+
+// A linkAnswer has a token, or else the accounts to ask about.
+type linkAnswer struct {
+	Token   string `json:"token,omitempty"`
+	Account string `json:"account,omitempty"`
+	Instead string `json:"instead,omitempty"` // of whom
+}
+
+// question names the account that a link would put a browser in. Any user can send another a link to
+// their own, and then read what is typed there. It is empty if no account changes, or only the operator's is entered.
+func (s *Server) question(ctx context.Context, code, held string) (linkAnswer, error) {
+	var in invitation
+	if err := s.Users.Peek(ctx, linkPurpose, code, &in); err != nil {
+		return linkAnswer{}, err
+	}
+	now, err := s.identify(ctx, held)
+	if err != nil && !errors.Is(err, users.ErrUnknown) {
+		return linkAnswer{}, err
+	} else if cmp.Or(now.user.ID, users.OperatorID) == in.User {
+		return linkAnswer{}, nil
+	}
+	next, err := s.Users.Get(ctx, in.User)
+	// An address, since a name may be anyone's. The operator has none.
+	return linkAnswer{Account: cmp.Or(next.Email, next.Name), Instead: cmp.Or(now.user.Email, now.user.Name)}, err
 }
 
 func (s *Server) redeem(ctx context.Context, code string) (string, error) {

@@ -1,7 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { Suspense } from "react";
 import { createRoot } from "react-dom/client";
-import { signIn, token } from "./api/client";
+import { type Link, signIn, token } from "./api/client";
 import { queries } from "./api/queries";
 import { greetShell } from "./desktop/shell";
 import { App } from "./frame/App";
@@ -12,6 +12,7 @@ import "./styles.css";
 
 const SignIn = lazy(() => import("./team/SignIn"));
 const Return = lazy(async () => ({ default: (await import("./team/SignIn")).Return }));
+const Linked = lazy(() => import("./team/Linked"));
 const isReturning = location.pathname === "/sign-in/return";
 
 // What was fetched with one token is not for the holder of the next.
@@ -21,14 +22,18 @@ token.subscribe(() => {
   fetchedWith = token.get();
 });
 
-function Root({ linkWasUsed }: { linkWasUsed: boolean }) {
+function Root({ link }: { link?: Link }) {
   const signedIn = useValue(token);
   return (
     <QueryClientProvider client={queries}>
-      {signedIn && !isReturning ? (
+      {link && !link.used ? (
+        <Suspense>
+          <Linked link={link} onChange={show} />
+        </Suspense>
+      ) : signedIn && !isReturning ? (
         <App key={signedIn} />
       ) : (
-        <Suspense>{isReturning ? <Return /> : <SignIn linkWasUsed={linkWasUsed} />}</Suspense>
+        <Suspense>{isReturning ? <Return /> : <SignIn linkWasUsed={!!link} />}</Suspense>
       )}
     </QueryClientProvider>
   );
@@ -37,9 +42,10 @@ function Root({ linkWasUsed }: { linkWasUsed: boolean }) {
 followAppearance();
 const root = createRoot(document.getElementById("root") as HTMLElement);
 const greeted = greetShell();
+const show = (link?: Link) => root.render(<Root link={link} />);
 async function start() {
   const [link] = await Promise.all([signIn(), greeted]);
-  root.render(<Root linkWasUsed={link === "used"} />);
+  show(link);
 }
 start();
 // Pasting a link into a tab that is already here changes only the fragment.

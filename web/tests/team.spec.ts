@@ -65,6 +65,7 @@ test("signing in leads to the page that was asked for, and signing out ends it",
 
   await button(page, "Make a link").click();
   const other = await visit(new URL(await page.getByText(/#sign-in=/).innerText()).hash);
+  await button(other, "It is mine").click();
   await expect(sidebar(other)).toContainText("Member");
   await button(page, "Done").click();
   await button(page.getByRole("list", { name: "API tokens" }), "Revoke").click();
@@ -79,6 +80,25 @@ test("signing in leads to the page that was asked for, and signing out ends it",
   await expect(button(page, "Sign in")).toBeVisible();
   expect(await page.evaluate(() => Object.keys(localStorage))).toEqual([]);
   expect(await org.app.cli("token", "list", "--user", "member@example.com", "--json")).toBe("[]");
+});
+
+test("a link to another account asks first, and outlasts a server that can't take it", async ({ org, visit }) => {
+  const page = await signIn(await visit(), "member");
+  await org.app.cli("user", "add", "guest@example.org");
+  const link = await org.app.cli("user", "link", "guest@example.org");
+  await page.goto(link);
+  await expect(page.getByText("as guest@example.org, instead of member@example.com")).toBeVisible();
+  await look(page, "team-link");
+  await button(page, "Cancel").click();
+  await expect(sidebar(page)).toContainText("Member");
+
+  const away = { status: 503, json: { detail: "The database is not answering." } };
+  await page.route("**/sign-in", (route) => route.fulfill(away), { times: 1 });
+  await page.goto(link);
+  await expect(page.getByText(away.json.detail)).toBeVisible();
+  await button(page, "Try again").click();
+  await button(page, "It is mine").click();
+  await expect(sidebar(page)).toContainText("guest@example.org");
 });
 
 test("only those who may sign in do, and only in the browser that began", async ({ org, visit }) => {
@@ -139,6 +159,8 @@ test("an admin works behind the proxy, and a member sees none of it or of the ma
   await member.goto(`${org.url}/settings/users`);
   await expect(member).toHaveURL(/settings\/models/);
   await expect(settings(member, "Users")).toHaveCount(0);
+  await settings(member, "Instructions").click();
+  await expect(member.getByText("with its project's. None")).toBeVisible();
   await settings(member, "Permissions").click();
   await expect(member.getByText(/^Sandbox: /)).toBeVisible();
   await expect(member.getByText(/Connected folders|unconfined/)).toHaveCount(0);
@@ -148,6 +170,25 @@ test("an admin works behind the proxy, and a member sees none of it or of the ma
   await expect(member.getByLabel("Server URL")).toBeVisible();
   await expect(member.getByText(/Local process|from a variable/)).toHaveCount(0);
   await look(member, "team-member-mcp");
+});
+
+test("while the database is away the page says so, and it goes on by itself", async ({ org, visit }) => {
+  const chat = await org.app.chat(org.app.script("Earlier", "say From before."));
+  const page = await visit(new URL(await org.app.cli("user", "link", "local")).hash);
+  const listed = sidebar(page).locator(`a[href="${chat}"]`);
+  await expect(listed).toBeVisible();
+  await org.app.withoutDatabase(async () => {
+    await listed.click();
+    await expect(page.getByText("The database is not answering").first()).toBeVisible();
+  });
+  await expect(transcript(page)).toContainText("From before.");
+  await expect(page.getByText("The database is not answering")).toHaveCount(0);
+  await org.app.withoutDatabase(async () => {
+    await page.goto(org.url);
+    await expect(page.getByText(/^Reconnecting.*The database is not answering/)).toBeVisible();
+    await look(page, "team-database-away");
+  });
+  await expect(composer(page)).toBeVisible();
 });
 
 test("an admin adds, promotes and disables users", async ({ visit }) => {

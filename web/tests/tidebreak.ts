@@ -131,6 +131,14 @@ export class Tidebreak {
     database.close();
   }
 
+  /** Shuts every node out of its PostgreSQL database for a while. */
+  async withoutDatabase(meanwhile: () => Promise<void>) {
+    await administer(`ALTER DATABASE ${this.database} ALLOW_CONNECTIONS false`);
+    await administer(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '${this.database}'`);
+    await meanwhile();
+    await administer(`ALTER DATABASE ${this.database} ALLOW_CONNECTIONS true`);
+  }
+
   private authorization = () => `Bearer ${readFileSync(join(this.env.TIDEBREAK_DATA_DIR, "token"), "utf8")}`;
 
   /** Returns an upload's last update, or its refusal. */

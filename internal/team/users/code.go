@@ -30,19 +30,26 @@ func (d *Directory) NewCode(ctx context.Context, purpose string, value any) (str
 	})
 }
 
-// Redeem uses a code up and fills in its value, or returns [ErrUnknown].
-func (d *Directory) Redeem(ctx context.Context, purpose, code string, value any) error {
-	// A read comes first, since anybody may send a code and a write takes its turn with users' work.
+// Peek fills in a code's value and leaves the code good, or returns [ErrUnknown].
+func (d *Directory) Peek(ctx context.Context, purpose, code string, value any) error {
 	body, err := db.One(ctx, d.db, db.Column[string], `SELECT body FROM sign_in_codes WHERE hash = $1 AND expires > $2`, hash(purpose+" "+code), now())
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrUnknown
 	} else if err != nil {
 		return err
 	}
-	if taken, err := d.db.Exec(ctx, `DELETE FROM sign_in_codes WHERE hash = $1`, hash(purpose+" "+code)); err != nil {
+	return json.Unmarshal([]byte(body), value)
+}
+
+// Redeem is Peek that uses the code up.
+func (d *Directory) Redeem(ctx context.Context, purpose, code string, value any) error {
+	// A read comes first, since anybody may send a code and a write takes its turn with users' work.
+	if err := d.Peek(ctx, purpose, code, value); err != nil {
 		return err
-	} else if taken == 0 {
+	}
+	taken, err := d.db.Exec(ctx, `DELETE FROM sign_in_codes WHERE hash = $1`, hash(purpose+" "+code))
+	if err == nil && taken == 0 {
 		return ErrUnknown
 	}
-	return json.Unmarshal([]byte(body), value)
+	return err
 }

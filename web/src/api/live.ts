@@ -1,5 +1,5 @@
 import { observable } from "../ui/stored";
-import { api, token } from "./client";
+import { api, outage, token } from "./client";
 import { queries, refresh } from "./queries";
 import type { Update, Wire } from "./types";
 
@@ -67,6 +67,7 @@ export function stayConnected() {
     socket.onopen = () => {
       if (connectionLost.get()) queries.invalidateQueries();
       connectionLost.set(false);
+      outage.set("");
       tell({ lists: true });
       for (const follower of followers.values()) follower.resume();
     };
@@ -78,9 +79,12 @@ export function stayConnected() {
     unanswered ??= window.setTimeout(reconnect, pongTimeout);
   };
   connect();
+  // The socket outlives the database, but whatever failed meanwhile is taken up again only by a new one.
+  const unsubscribe = outage.subscribe(() => outage.get() && socket?.readyState === WebSocket.OPEN && reconnect());
   const pinging = setInterval(ping, pingInterval);
   addEventListener("focus", ping);
   return () => {
+    unsubscribe();
     clearInterval(pinging);
     clearTimeout(retry);
     retry = undefined;
@@ -92,6 +96,7 @@ export function stayConnected() {
 function receive(update: Update) {
   clearTimeout(unanswered);
   unanswered = undefined;
+  if (update.code === 503) return outage.set(update.error ?? "");
   if (update.type === "lists_changed") refresh("list");
   if (update.chat) {
     followers.get(update.chat)?.update(update);

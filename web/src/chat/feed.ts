@@ -32,6 +32,7 @@ class Feed implements Follower {
   constructor(private readonly chat: string) {}
 
   async resume() {
+    if (this.snapshot.get().error) this.snapshot.set({ ...this.snapshot.get(), error: undefined });
     if (!this.snapshot.get().loaded) await this.loadPage();
     if (this.snapshot.get().loaded) tell({ follow: this.chat, after: this.cursor });
   }

@@ -1,6 +1,7 @@
 import { MapPinOff } from "lucide-react";
 import { Suspense, useEffect, useLayoutEffect } from "react";
 import { Route, Switch, useLocation } from "wouter";
+import { outage } from "../api/client";
 import { connectionLost, stayConnected } from "../api/live";
 import { Archived } from "../chat/Archived";
 import { ChatDialogs } from "../chat/ChatMenu";
@@ -32,6 +33,7 @@ const ProjectPage = lazy(() => import("../projects/ProjectPage"));
 
 export function App() {
   const [path, navigate] = useLocation();
+  const why = useValue(outage);
   useEffect(stayConnected, []);
   useEffect(keepFocus, []);
   useNotifications();
@@ -54,7 +56,7 @@ export function App() {
         {useValue(connectionLost) && (
           <p className="flex items-center justify-center gap-2 bg-warn-soft px-4 py-2 text-warn">
             <Spinner />
-            Reconnecting to Tidebreak. Nothing is lost.
+            Reconnecting to Tidebreak. {why || "Nothing is lost."}
           </p>
         )}
       </div>

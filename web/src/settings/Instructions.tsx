@@ -13,7 +13,7 @@ export default function Instructions() {
     <>
       <Section
         title="Your instructions"
-        about="Every chat follows these, with its project's and the AGENTS.md of its folders. None can grant a permission."
+        about={`Every chat follows these, with its project's${isMember ? "" : " and the AGENTS.md of its folders"}. None can grant a permission.`}
       >
         {settings && (
           <InstructionsEditor
