@@ -262,6 +262,21 @@ func TestOneUsersLimitsAreTheirOwn(t *testing.T) {
 	}
 }
 
+func TestRESTDocumentsCountAsStorage(t *testing.T) {
+	member := newTeam(t, "TIDEBREAK_MEGABYTES_PER_USER=1").add("member@example.com")
+	large := anAPI("https://example.com", "")
+	large["source"] = object{"document": []byte(jsonOf(object{"openapi": "3.0.3", "info": object{"title": "Tracker", "version": "1"}, "paths": object{"/issues": object{"get": object{
+		"operationId": "list", "parameters": []object{{"name": "state", "in": "query", "schema": object{"enum": []string{strings.Repeat("x", 1_100_000)}}}},
+	}}}}))}
+	member.gets(200, "tracker", "POST /apis", large)
+	small := anAPI("https://example.com", "")
+	small["name"] = "another"
+	eventually(t, "the document is measured", func() bool {
+		status, text := member.request(t, "POST /api/v1/apis", jsonOf(small))
+		return status == http.StatusInsufficientStorage && strings.Contains(text, "stored 1.1 MB")
+	})
+}
+
 func TestAUserWhoHasFilledTheirShareCanFreeIt(t *testing.T) {
 	tm := newTeam(t, "TIDEBREAK_MEGABYTES_PER_USER=1")
 	greedy, other := tm.add("greedy@example.com"), tm.add("member@example.com")

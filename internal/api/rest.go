@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"tidebreak/internal/tool/rest"
+	"tidebreak/internal/tool/rest/openapi"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -50,6 +51,9 @@ type RESTNew struct {
 }
 
 func addAPI(ctx context.Context, s session, in RESTAddition) (rest.API, error) {
+	if err := s.checkRoom(ctx, openapi.MaxDocument); err != nil { // It may be fetched, so the most is assumed until the next measuring.
+		return rest.API{}, err
+	}
 	return s.REST.Add(ctx, s.owner, in.Body.Name, in.Body.Settings)
 }
 
@@ -60,6 +64,9 @@ type RESTEdit struct {
 }
 
 func editAPI(ctx context.Context, s session, in RESTEdit) (rest.API, error) {
+	if err := s.checkRoom(ctx, openapi.MaxDocument); err != nil {
+		return rest.API{}, err
+	}
 	return s.REST.Edit(ctx, s.owner, in.API, in.Body)
 }
 

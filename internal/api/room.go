@@ -39,10 +39,14 @@ func (s session) checkRoom(ctx context.Context, adding int64) error {
 		if err != nil {
 			return err
 		}
-		f.bytes, f.measured, f.took = chats+apps+s.Sources.Size(s.owner), time.Now(), time.Since(began)
+		apis, err := s.REST.Size(ctx, s.owner)
+		if err != nil {
+			return err
+		}
+		f.bytes, f.measured, f.took = chats+apps+apis+s.Sources.Size(s.owner), time.Now(), time.Since(began)
 	}
 	if f.bytes > s.StoragePerUser {
-		return problem.DiskFull.Errorf("You have stored %s on this server, which allows each user %s. Delete chats or apps that you no longer need, or ask an admin to raise TIDEBREAK_MEGABYTES_PER_USER. An upload that is in no chat goes after 14 days.",
+		return problem.DiskFull.Errorf("You have stored %s on this server, which allows each user %s. Delete chats, apps or REST APIs that you no longer need, or ask an admin to raise TIDEBREAK_MEGABYTES_PER_USER. An upload that is in no chat goes after 14 days.",
 			humanize.Bytes(uint64(f.bytes)), humanize.Bytes(uint64(s.StoragePerUser)))
 	}
 	f.bytes += adding

@@ -91,6 +91,14 @@ func (a *APIs) List(ctx context.Context, owner string) ([]API, error) {
 	}, selectRecords+` ORDER BY created DESC, name`, owner)
 }
 
+// Size returns about how many bytes an owner's APIs take up.
+func (a *APIs) Size(ctx context.Context, owner string) (int64, error) {
+	return db.One(ctx, a.db, db.Column[int64], `WITH theirs AS (SELECT id, octet_length(config) + octet_length(about) AS size FROM rest_apis WHERE owner = $1)
+		SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM (SELECT size FROM theirs
+			UNION ALL SELECT octet_length(definition) + octet_length(keywords) FROM rest_operations WHERE api IN (SELECT id FROM theirs)
+			UNION ALL SELECT octet_length(definition) FROM rest_schemas WHERE api IN (SELECT id FROM theirs)) parts`, owner)
+}
+
 // Get returns one API.
 func (a *APIs) Get(ctx context.Context, owner, name string) (API, error) {
 	r, err := a.load(ctx, owner, name)
