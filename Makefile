@@ -5,7 +5,7 @@ NFPM_VERSION := v2.48.0
 NFPM := $(TOOLS)/nfpm-$(NFPM_VERSION)/nfpm
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The packages that keep queries.
-STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/team/...
+STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/team/gateway ./internal/team/audit ./internal/turn ./internal/turn/journal ./internal/team/...
 # The race detector needs a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 

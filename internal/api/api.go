@@ -23,6 +23,8 @@ import (
 	"tidebreak/internal/project"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
+	"tidebreak/internal/team/audit"
+	"tidebreak/internal/team/gateway"
 	"tidebreak/internal/team/sso"
 	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/mcp"
@@ -50,6 +52,9 @@ type Server struct {
 	Apps      *app.Library
 	REST      *rest.APIs
 	Users     *users.Directory
+	Audit     *audit.Log
+	Gateway   *gateway.Gateway // nil unless it is a team's
+	Link      *gateway.Link
 	Log       *slog.Logger
 
 	Host              host.Keeper    // nil unless it is a team's
@@ -120,17 +125,6 @@ func defineUnlisted[In, Out any](id, route, summary string, handle func(context.
 	return op
 }
 
-var statuses = map[problem.Kind]int{
-	problem.Unexpected:  http.StatusInternalServerError,
-	problem.Invalid:     http.StatusUnprocessableEntity,
-	problem.NotFound:    http.StatusNotFound,
-	problem.Conflict:    http.StatusConflict,
-	problem.Unavailable: http.StatusServiceUnavailable,
-	problem.TooMany:     http.StatusTooManyRequests,
-	problem.Forbidden:   http.StatusForbidden,
-	problem.DiskFull:    http.StatusInsufficientStorage,
-}
-
 func (s *Server) httpError(err error) error {
 	if err == nil {
 		return nil
@@ -139,7 +133,7 @@ func (s *Server) httpError(err error) error {
 	if kind == problem.Unexpected {
 		s.Log.Error("A request failed.", "error", err)
 	}
-	return huma.NewError(statuses[kind], err.Error())
+	return huma.NewError(kind.Status(), err.Error())
 }
 
 // orEmpty keeps a list from being null on the wire.

@@ -123,14 +123,5 @@ func (c *Client) refusal(response *http.Response) error {
 	for _, detail := range body.Errors {
 		lines = append(lines, detail.Location+": "+detail.Message)
 	}
-	return kindOf(response.StatusCode).Errorf("%s", strings.Join(lines, "\n"))
-}
-
-func kindOf(status int) problem.Kind {
-	for kind, s := range statuses {
-		if s == status {
-			return kind
-		}
-	}
-	return problem.Unexpected
+	return problem.OfStatus(response.StatusCode).Errorf("%s", strings.Join(lines, "\n"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"tidebreak/internal/frame"
+	"tidebreak/internal/team/gateway"
 	"tidebreak/internal/team/users"
 )
 
@@ -22,6 +23,7 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 	s.describe(private)
 	private.HandleFunc("GET "+livePath, s.serveLive)
 	private.HandleFunc("POST "+uploadPath, s.serveUpload)
+	private.HandleFunc("POST "+gateway.RepliesPath, s.serveGatewayReply)
 	private.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusNotFound, fmt.Sprintf("There is no operation %s %s. See %s/openapi.json.", r.Method, r.URL.Path, prefix))
 	})
@@ -33,8 +35,9 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 	mux.HandleFunc("GET /sign-in/ways", s.serveWays)
 	mux.HandleFunc("POST /sign-in/begin", s.withSSO(s.beginOIDC))
 	mux.HandleFunc("POST /sign-in/finish", s.withSSO(s.finishOIDC))
+	mux.HandleFunc("POST "+gateway.TokenPath, s.serveGatewayToken)
 	mux.Handle(prefix+"/", s.signedIn(s.limited(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength > maxBody && r.URL.Path != uploadPath {
+		if r.ContentLength > maxBody && r.URL.Path != uploadPath && r.URL.Path != gateway.RepliesPath {
 			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is over the limit of %d MiB. Send less at a time.", maxBody>>20))
 			return
 		}
@@ -82,6 +85,7 @@ func (s *Server) describe(mux *http.ServeMux) huma.API {
 	}
 	describeLive(api.OpenAPI())
 	describeUpload(api.OpenAPI())
+	describeGatewayReply(api.OpenAPI())
 	return api
 }
 
@@ -94,5 +98,5 @@ func schemaName(t reflect.Type, hint string) string {
 	if t == reflect.TypeFor[users.Change]() {
 		return "UserChange"
 	}
-	return map[string]string{"mcp": "MCP", "provider": "Provider", "rest": "REST", "openapi": "REST", "app": "App", "project": "Project"}[path.Base(t.PkgPath())] + name
+	return map[string]string{"mcp": "MCP", "provider": "Provider", "rest": "REST", "openapi": "REST", "app": "App", "project": "Project", "gateway": "Gateway", "audit": "Audit"}[path.Base(t.PkgPath())] + name
 }

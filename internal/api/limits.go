@@ -14,18 +14,20 @@ import (
 // What one user may have of a node.
 const (
 	maxSockets = 32
-	maxUploads = 4 // at once; more wait
+	maxUploads = 4        // at once; more wait
+	maxRelays  = 16       // requests through the gateway at once; more wait
+	maxPrompt  = 48 << 20 // of each, images included
 	// signInsPerSecond is for each network address, since anybody may begin one.
 	signInsPerSecond = 10
 )
 
 type limits struct {
-	requests, signIns *quota.Rate
-	sockets, uploads  *quota.Slots
+	requests, signIns        *quota.Rate
+	sockets, uploads, relays *quota.Slots
 }
 
 func newLimits(requestsPerSecond int) limits {
-	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads)}
+	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads), quota.NewSlots(0, maxRelays)}
 }
 
 // Counted returns a context whose work counts against an owner's shares. The operator has no limits.

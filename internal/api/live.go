@@ -89,7 +89,7 @@ func (c connection) subscribe(ctx context.Context, sub Subscription) {
 		return wsjson.Write(ctx, c.socket, update)
 	}
 	fail := func(err error) {
-		_ = send(Update{Type: ErrorUpdate, Chat: sub.Follow, Error: err.Error(), Code: statuses[problem.KindOf(err)]}) // The reading loop notices a dead socket.
+		_ = send(Update{Type: ErrorUpdate, Chat: sub.Follow, Error: err.Error(), Code: problem.KindOf(err).Status()}) // The reading loop notices a dead socket.
 	}
 	c.end("chat " + sub.Unfollow)
 	c.end("chat " + sub.Follow)
@@ -158,7 +158,7 @@ func (c *Client) Follow(ctx context.Context, id string, after int64, each func(U
 				"The connection to %s was lost. Nothing recorded is gone: follow the chat again with `tidebreak chat wait %s`.", c.url, id))
 		}
 		if update.Type == ErrorUpdate {
-			return kindOf(update.Code).Errorf("%s", update.Error)
+			return problem.OfStatus(update.Code).Errorf("%s", update.Error)
 		}
 		if err := each(update); err != nil {
 			return err

@@ -7,8 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"tidebreak/internal/problem"
+	"tidebreak/internal/team/users"
 )
 
 // serveWays tells a page that isn't signed in what to offer.
@@ -45,6 +47,7 @@ func (s *Server) finishOIDC(ctx context.Context, body io.Reader) (any, error) {
 		return nil, err
 	}
 	u, lost, err := s.Users.Admit(ctx, id)
+	err = s.audited(ctx, users.User{ID: u.ID, Email: strings.ToLower(id.Email)}, err, oidcEntry(u, err))
 	if lost {
 		err = errors.Join(err, s.stopTurns(ctx, u.ID))
 	}

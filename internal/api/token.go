@@ -68,7 +68,7 @@ func createToken(ctx context.Context, s session, in TokenRequest) (IssuedToken, 
 	t, secret, err := s.Users.Issue(ctx, u.ID, users.Token{
 		Name: in.Body.Name, Scope: in.Body.Scope, Parent: s.token.Bequest(), Expires: time.Now().Add(time.Duration(days) * 24 * time.Hour),
 	})
-	return IssuedToken{t, secret}, err
+	return IssuedToken{t, secret}, s.audited(ctx, s.user, err, tokenEntry("Made", u, t.ID))
 }
 
 // TokenRef names a token.
@@ -82,14 +82,14 @@ func revokeToken(ctx context.Context, s session, in TokenRef) (None, error) {
 	if err != nil {
 		return None{}, err
 	}
-	return None{}, s.Users.Revoke(ctx, u.ID, in.Token)
+	return None{}, s.audited(ctx, s.user, s.Users.Revoke(ctx, u.ID, in.Token), tokenEntry("Revoked", u, in.Token))
 }
 
 func signOut(ctx context.Context, s session, _ None) (None, error) {
 	if s.token.ID == "" {
 		return None{}, problem.Conflict.Errorf("This is the data folder's own token. To replace it, delete the file `token` there and restart.")
 	}
-	return None{}, s.Users.Revoke(ctx, s.owner, s.token.ID)
+	return None{}, s.audited(ctx, s.user, s.Users.Revoke(ctx, s.owner, s.token.ID), tokenEntry("Signed out of", s.user, s.token.ID))
 }
 
 // recheckInterval covers a signal that was lost while the database was away.

@@ -41,9 +41,9 @@ func (s session) upload(ctx context.Context, content io.Reader, name, encoding s
 		added, err = s.Sources.Add(ctx, s.owner, content, source.Origin{Name: name, Encoding: encoding}, progress)
 	}
 	if doubt, ok := errors.AsType[*extract.EncodingError](err); ok {
-		return UploadUpdate{Error: err.Error(), Code: statuses[problem.Invalid], Encodings: doubt.Choices}
+		return UploadUpdate{Error: err.Error(), Code: problem.Invalid.Status(), Encodings: doubt.Choices}
 	} else if err != nil {
-		return UploadUpdate{Error: err.Error(), Code: statuses[problem.KindOf(err)]}
+		return UploadUpdate{Error: err.Error(), Code: problem.KindOf(err).Status()}
 	}
 	return UploadUpdate{Source: &added}
 }
@@ -92,7 +92,7 @@ func (c *Client) Upload(ctx context.Context, content io.Reader, name, encoding s
 		return last, err
 	}
 	if last.Source == nil {
-		err = kindOf(last.Code).Errorf("%s", last.Error)
+		err = problem.OfStatus(last.Code).Errorf("%s", last.Error)
 	}
 	return last, err
 }

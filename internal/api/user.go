@@ -42,7 +42,8 @@ func addUser(ctx context.Context, s session, in UserAddition) (users.User, error
 	if err := s.needTeam(); err != nil {
 		return users.User{}, err
 	}
-	return s.Users.Add(ctx, in.Body)
+	u, err := s.Users.Add(ctx, in.Body)
+	return u, s.audited(ctx, s.user, err, userEntry("Added", u))
 }
 
 // UserRef names a user.
@@ -66,6 +67,7 @@ func changeUser(ctx context.Context, s session, in UserChange) (users.User, erro
 		return before, problem.Conflict.Errorf("You can't demote or disable yourself, which could leave the server without an admin. Ask another admin.")
 	}
 	after, err := s.Users.Change(ctx, before.ID, in.Body)
+	err = s.audited(ctx, s.user, err, userEntry(map[bool]string{false: "Changed", true: "Unlinked"}[in.Body.Unlink], after))
 	if err == nil && (disabled || demoted && before.Admin) {
 		err = s.stopTurns(ctx, after.ID)
 	}
@@ -110,5 +112,6 @@ func inviteUser(ctx context.Context, s session, in UserRef) (SignIn, error) {
 	} else if u.Disabled {
 		return SignIn{}, problem.Conflict.Errorf("%s is disabled. Enable the account first.", u.Email)
 	}
-	return s.newSignIn(ctx, invitation{User: u.ID, Parent: s.token.ID})
+	signIn, err := s.newSignIn(ctx, invitation{User: u.ID, Parent: s.token.ID})
+	return signIn, s.audited(ctx, s.user, err, tokenEntry("Made a sign-in link", u, ""))
 }

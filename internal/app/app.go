@@ -4,9 +4,13 @@
 // untrusted, and its manifest is what the user consents to. A grant names the
 // manifest's capabilities together with what each stood for at the time, so it
 // stops matching by itself when either changes. Each call is checked against both.
+//
+// Sharing gives others an app's current revision. Each of them has their own grant, folders,
+// storage and log, and a name in the manifest stands for what it does to them.
 package app
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -21,26 +25,30 @@ import (
 	"tidebreak/internal/frame"
 	"tidebreak/internal/host"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/team/gateway"
+	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/rest"
 )
 
 // A Library holds every owner's apps. It is safe for concurrent use.
 type Library struct {
 	db      *db.DB
+	people  *users.Directory
 	changed func(owner string)
 	dataDir string
 	kinds   map[Kind]kind
 
 	bundles   *lru.Cache[revisionKey, frame.Files]
-	throttles sync.Map // of *throttle, by app
+	throttles sync.Map // of *throttle, by user and app
 }
 
-// New starts nothing. It calls changed after a chat has published.
-func New(database *db.DB, dataDir string, apis *rest.APIs, keeper host.Keeper, changed func(owner string)) *Library {
+// New starts nothing. It calls changed after an app has been published, deleted or shared; for all owners, with none.
+func New(database *db.DB, dataDir string, apis *rest.APIs, granted gateway.Source, people *users.Directory, keeper host.Keeper, changed func(owner string)) *Library {
 	bundles, _ := lru.New[revisionKey, frame.Files](4) // Only a size below one is an error.
-	return &Library{db: database, changed: changed, dataDir: dataDir, bundles: bundles, kinds: map[Kind]kind{
-		API:    apiKind{apis},
-		Folder: folderKind{dataDir, keeper},
+	return &Library{db: database, people: people, changed: changed, dataDir: dataDir, bundles: bundles, kinds: map[Kind]kind{
+		API:     apiKind{apis},
+		Folder:  folderKind{dataDir, keeper},
+		Gateway: gatewayKind{granted},
 	}}
 }
 
@@ -52,11 +60,14 @@ type Summary struct {
 	Revisions   int       `json:"revisions" doc:"How many there are, and so the number of the current one"`
 	Updated     time.Time `json:"updated"`
 	Granted     bool      `json:"granted" doc:"The user has consented to what it can reach now"`
+	SharedBy    string    `json:"shared_by,omitempty" doc:"Its owner, if that is someone else"`
 }
 
-// A record is an app as of its current revision.
+// A record is an app as of its current revision, as one user has it.
 type record struct {
-	owner, id string
+	owner, id string // the owner is that user, whose grant and connections count
+	author    string // who owns the app itself
+	sharedBy  string // the author's name, unless they are the owner
 	revision  int
 	updated   time.Time
 	manifest  Manifest
@@ -64,26 +75,46 @@ type record struct {
 	granted   string            // encoded terms, which may have lapsed, or nothing
 }
 
-const selectRecords = `SELECT a.owner, a.id, a.revision, a.updated, r.manifest, a.folders, a.granted
-	FROM apps a JOIN app_revisions r ON r.app = a.id AND r.number = a.revision WHERE a.owner = $1`
+const selectRecords = `SELECT a.owner, COALESCE(users.email, ''), a.id, a.revision, a.updated, r.manifest, COALESCE(u.folders, '{}'), COALESCE(u.granted, '')
+	FROM apps a JOIN app_revisions r ON r.app = a.id AND r.number = a.revision
+	LEFT JOIN app_uses u ON u.app = a.id AND u.owner = $1 LEFT JOIN users ON users.id = a.owner WHERE `
 
-func readRecord(scan db.Scan) (r record, err error) {
-	var updated int64
-	var manifest, folders []byte
-	if err := scan(&r.owner, &r.id, &r.revision, &updated, &manifest, &folders, &r.granted); err != nil {
-		return r, err
+func (l *Library) reader(owner string) func(db.Scan) (record, error) {
+	return func(scan db.Scan) (record, error) {
+		r := record{owner: owner}
+		var email string
+		var updated int64
+		var manifest, folders []byte
+		if err := scan(&r.author, &email, &r.id, &r.revision, &updated, &manifest, &folders, &r.granted); err != nil {
+			return r, err
+		}
+		r.updated, r.folders = time.UnixMilli(updated), map[string]string{}
+		if r.author != owner {
+			r.sharedBy, r.folders[SampleFolder] = cmp.Or(email, users.Operator().Label()), sampleOf(l.dataDir, owner)
+		}
+		return r, errors.Join(json.Unmarshal(manifest, &r.manifest), json.Unmarshal(folders, &r.folders))
 	}
-	r.updated = time.UnixMilli(updated)
-	return r, errors.Join(json.Unmarshal(manifest, &r.manifest), json.Unmarshal(folders, &r.folders))
 }
 
+// load returns an app that is the owner's, or is shared with them.
 func (l *Library) load(ctx context.Context, owner, id string) (record, error) {
-	r, err := db.One(ctx, l.db, readRecord, selectRecords+` AND a.id = $2`, owner, db.Text(id))
-	return r, orNoApp(err, id)
+	r, err := db.One(ctx, l.db, l.reader(owner), selectRecords+`a.id = $2`, owner, db.Text(id))
+	if err == nil {
+		err = mayUse(ctx, l.db, owner, id, r.author)
+	}
+	if err != nil {
+		return record{}, orNoApp(err, id)
+	}
+	return r, nil
 }
 
+// loadAll leaves out shared apps, so that nobody else's words reach an owner's agent unasked.
 func (l *Library) loadAll(ctx context.Context, owner string) ([]record, error) {
-	return db.All(ctx, l.db, readRecord, selectRecords+` ORDER BY a.updated DESC, a.id`, owner)
+	return l.loadWhere(ctx, owner, `a.owner = $1`, owner)
+}
+
+func (l *Library) loadWhere(ctx context.Context, owner, condition string, args ...any) ([]record, error) {
+	return db.All(ctx, l.db, l.reader(owner), selectRecords+condition+` ORDER BY a.updated DESC, a.id`, args...)
 }
 
 // named returns the apps that a model may mean by an id or a name.
@@ -96,12 +127,20 @@ func named(all []record, reference string) (found []record) {
 	return found
 }
 
-// lock holds an app's row until the commit, and returns its current revision and grant.
-func lock(ctx context.Context, tx *db.Tx, owner, id string) (record, error) {
-	r, err := db.One(ctx, tx, func(scan db.Scan) (r record, err error) {
-		err = scan(&r.revision, &r.granted)
+// lock holds an app's row until the commit, and returns its current revision and a user's grant.
+func lock(ctx context.Context, tx *db.Tx, owner, id string) (r record, err error) {
+	if r, err = db.One(ctx, tx, func(scan db.Scan) (r record, err error) {
+		err = scan(&r.author, &r.revision)
 		return r, err
-	}, `SELECT revision, granted FROM apps WHERE owner = $1 AND id = $2`+tx.ForUpdate, owner, db.Text(id))
+	}, `SELECT owner, revision FROM apps WHERE id = $1`+tx.ForUpdate, db.Text(id)); err == nil {
+		err = mayUse(ctx, tx, owner, id, r.author)
+	}
+	if err == nil {
+		err = tx.Queue(ctx, `INSERT INTO app_uses (app, owner) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, owner)
+	}
+	if err == nil {
+		r.granted, err = db.One(ctx, tx, db.Column[string], `SELECT granted FROM app_uses WHERE app = $1 AND owner = $2`, id, owner)
+	}
 	return r, orNoApp(err, id)
 }
 
@@ -112,9 +151,13 @@ func orNoApp(err error, id string) error {
 	return err
 }
 
-// List returns an owner's apps, the last updated first.
+// List returns an owner's apps and those shared with them, the last updated first.
 func (l *Library) List(ctx context.Context, owner string) ([]Summary, error) {
-	records, err := l.loadAll(ctx, owner)
+	condition, args, err := usable(ctx, l.db, owner)
+	if err != nil {
+		return nil, err
+	}
+	records, err := l.loadWhere(ctx, owner, condition, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -132,22 +175,19 @@ func (l *Library) List(ctx context.Context, owner string) ([]Summary, error) {
 }
 
 func (r record) summary(now terms) Summary {
-	return Summary{r.id, r.manifest.Name, r.manifest.Description, r.revision, r.updated, r.grants(now)}
+	return Summary{r.id, r.manifest.Name, r.manifest.Description, r.revision, r.updated, r.grants(now), r.sharedBy}
 }
 
-// Delete removes an app with its history, its storage, its log and its grant.
+// Delete removes an app with its history, and everyone's storage, log and grant.
 func (l *Library) Delete(ctx context.Context, owner, id string) error {
-	l.throttles.Delete(id)
-	return l.change(ctx, owner, id, `DELETE FROM apps WHERE owner = $1 AND id = $2`)
-}
-
-// change runs a statement whose first two parameters name an app.
-func (l *Library) change(ctx context.Context, owner, id, statement string, args ...any) error {
-	changed, err := l.db.Exec(ctx, statement, append([]any{owner, db.Text(id)}, args...)...)
-	if err == nil && changed == 0 {
-		err = sql.ErrNoRows
+	r, err := l.loadOwn(ctx, owner, id)
+	if err != nil {
+		return err
 	}
-	return orNoApp(err, id)
+	defer l.changed(l.audienceOf(ctx, r))
+	l.throttles.Delete([2]string{owner, id})
+	_, err = l.db.Exec(ctx, `DELETE FROM apps WHERE id = $1`, id)
+	return err
 }
 
 func encode(value any) string {

@@ -35,10 +35,11 @@ type throttle struct {
 	noted   rate.Sometimes // a flood is logged once a second, or the log would carry it to the disk
 }
 
-func (l *Library) throttle(id string) *throttle {
-	t, ok := l.throttles.Load(id)
+func (l *Library) throttle(owner, id string) *throttle {
+	key := [2]string{owner, id}
+	t, ok := l.throttles.Load(key)
 	if !ok {
-		t, _ = l.throttles.LoadOrStore(id, &throttle{rate.NewLimiter(callsPerSecond, burst), make(chan struct{}, callsAtOnce), rate.Sometimes{Interval: time.Second}})
+		t, _ = l.throttles.LoadOrStore(key, &throttle{rate.NewLimiter(callsPerSecond, burst), make(chan struct{}, callsAtOnce), rate.Sometimes{Interval: time.Second}})
 	}
 	return t.(*throttle)
 }
@@ -50,7 +51,7 @@ func (l *Library) Call(ctx context.Context, owner, id string, call Call) (Result
 	if err != nil {
 		return Result{}, err
 	}
-	t := l.throttle(id)
+	t := l.throttle(owner, id)
 	if !t.rate.Allow() {
 		flood := problem.TooMany.Errorf("An app may make %d calls a second, or %d in a burst. This one and those right after it were refused. Slow down.", callsPerSecond, burst)
 		t.noted.Do(func() { err = l.log(ctx, r, new(entryFor(r, call).ended(Refused, flood))) })
@@ -65,7 +66,9 @@ func (l *Library) Call(ctx context.Context, owner, id string, call Call) (Result
 	}
 	r, p, err := l.admit(ctx, owner, id, call)
 	entry := entryFor(r, call)
-	if entry.Target, entry.Writes = p.target, p.writes; err != nil {
+	if entry.Target, entry.Writes = p.target, p.writes; r.id == "" { // It was deleted or unshared meanwhile.
+		return Result{}, err
+	} else if err != nil {
 		return Result{}, errors.Join(err, l.log(ctx, r, new(entry.ended(Refused, err))))
 	}
 	if p.writes {

@@ -65,7 +65,7 @@ func TestLimits(t *testing.T) {
 	_, err = f.call(id, "crm", "get", "{ }")
 	f.refused(err, "reply is over the limit of 8 MiB")
 
-	f.throttle(id).rate = rate.NewLimiter(0, burst) // No time passes.
+	f.throttle(owner, id).rate = rate.NewLimiter(0, burst) // No time passes.
 	refused := 0
 	for range 2 * burst {
 		if _, err := f.call(id, "crm", "get", ""); problem.KindOf(err) == problem.TooMany {

@@ -59,10 +59,16 @@ func (r record) grants(now terms) bool { return r.granted != "" && r.granted == 
 // a change back, so a chat could give access to an app that is listed as having none.
 const lapsed = "lapsed "
 
-// lapseUnless is part of every change to an app's terms.
-func lapseUnless(ctx context.Context, tx *db.Tx, id string, now terms) error {
-	_, err := tx.Exec(ctx, `UPDATE apps SET granted = $3 || granted WHERE id = $1 AND granted <> $2 AND granted LIKE '[%'`, id, encode(now), lapsed)
+// saveUse stores a user's folders, and lapses their grant unless it is for these terms. It is part of every change to them.
+func saveUse(ctx context.Context, tx *db.Tx, r record, now terms) error {
+	_, err := tx.Exec(ctx, `UPDATE app_uses SET folders = $5, granted = CASE WHEN granted <> $3 AND granted LIKE '[%' THEN $4 || granted ELSE granted END
+		WHERE app = $1 AND owner = $2`, r.id, r.owner, encode(now), lapsed, encode(r.folders))
 	return err
+}
+
+// lapseOthers is for those whom an app is shared with, when it asks for something else.
+func lapseOthers(ctx context.Context, tx *db.Tx, r record) error {
+	return tx.Queue(ctx, `UPDATE app_uses SET granted = $3 || granted WHERE app = $1 AND owner <> $2 AND granted LIKE '[%'`, r.id, r.owner, lapsed)
 }
 
 // granted returns an app, and its terms if they are the ones that the user consented to.
@@ -74,6 +80,10 @@ func (l *Library) granted(ctx context.Context, owner, id string) (record, terms,
 	now, err := l.terms(ctx, r)
 	if err == nil && !r.grants(now) {
 		err = r.notGranted()
+		// More consent would not mend these, so the user is told what would.
+		if i := slices.IndexFunc(now, func(t term) bool { return t.Kind == Gateway && t.fault != "" }); i >= 0 {
+			err = problem.Conflict.Errorf("%s can't run. %s", r.manifest.Name, now[i].fault)
+		}
 	}
 	return r, now, err
 }
@@ -166,6 +176,8 @@ func reason(all []Access) string {
 		switch {
 		case access.Changed && access.Kind == Folder:
 			reasons = append(reasons, access.Name+" now stands for another folder.")
+		case access.Changed && access.Where == "" && access.Kind == Gateway:
+			reasons = append(reasons, access.Name+" is no longer open to you.")
 		case access.Changed && access.Where == "":
 			reasons = append(reasons, access.Name+" is no longer connected.")
 		case access.Changed:
@@ -212,7 +224,12 @@ func (l *Library) Grant(ctx context.Context, owner, id, shown string) (Detail, e
 	if shown != d.Terms {
 		return d, problem.Conflict.Errorf("What %s asks for has changed since it was shown, so nothing was granted. Review it again.", d.Name)
 	}
-	if err := l.change(ctx, owner, id, `UPDATE apps SET granted = $3 WHERE owner = $1 AND id = $2`, encode(now)); err != nil {
+	if _, asked := now.find(SampleFolder); asked {
+		if err := l.laySamplesFor(r); err != nil {
+			return d, err
+		}
+	}
+	if err := l.setGrant(ctx, owner, id, encode(now)); err != nil {
 		return d, err
 	}
 	return l.Get(ctx, owner, id)
@@ -220,7 +237,16 @@ func (l *Library) Grant(ctx context.Context, owner, id, shown string) (Detail, e
 
 // Revoke ends an app's grant. No call begins after it returns.
 func (l *Library) Revoke(ctx context.Context, owner, id string) error {
-	return l.change(ctx, owner, id, `UPDATE apps SET granted = '' WHERE owner = $1 AND id = $2`)
+	return l.setGrant(ctx, owner, id, "")
+}
+
+func (l *Library) setGrant(ctx context.Context, owner, id, granted string) error {
+	return l.db.Write(ctx, func(tx *db.Tx) error {
+		if _, err := lock(ctx, tx, owner, id); err != nil {
+			return err
+		}
+		return tx.Queue(ctx, `UPDATE app_uses SET granted = $3 WHERE app = $1 AND owner = $2`, id, owner, granted)
+	})
 }
 
 // ChooseFolder says which folder a name in the manifest stands for. The path is absolute and free of links.
@@ -238,9 +264,9 @@ func (l *Library) ChooseFolder(ctx context.Context, owner, id, name, path string
 		return err
 	}
 	return l.db.Write(ctx, func(tx *db.Tx) error {
-		if _, err := tx.Exec(ctx, `UPDATE apps SET folders = $2 WHERE id = $1`, r.id, encode(r.folders)); err != nil {
+		if _, err := lock(ctx, tx, owner, id); err != nil {
 			return err
 		}
-		return lapseUnless(ctx, tx, r.id, now)
+		return saveUse(ctx, tx, r, now)
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/secret"
+	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/tool/rest"
 )
@@ -29,27 +30,27 @@ type fixture struct {
 	*testing.T
 	*Library
 	home, notes string
-	crm         *gateway
+	crm         *fakeKind
 }
 
-// A gateway is one more kind of connection, with the operations get and put.
-type gateway struct {
+// A fakeKind is one more kind of connection, with the operations get and put.
+type fakeKind struct {
 	basis string
 	run   func(Call) (Result, error)
 }
 
-func (g *gateway) locate(context.Context, record, string) (location, error) {
+func (g *fakeKind) locate(context.Context, record, string) (location, error) {
 	return location{"https://crm.test", g.basis}, nil
 }
 
-func (*gateway) describe(_ context.Context, _ record, _, operation string) (Operation, error) {
+func (*fakeKind) describe(_ context.Context, _ record, _, operation string) (Operation, error) {
 	if operation != "get" && operation != "put" {
 		return Operation{}, problem.NotFound.Errorf("There is no operation %q.", operation)
 	}
 	return Operation{ID: operation, Writes: operation == "put"}, nil
 }
 
-func (g *gateway) prepare(_ context.Context, _ record, call Call) (prepared, error) {
+func (g *fakeKind) prepare(_ context.Context, _ record, call Call) (prepared, error) {
 	return prepared{g.basis, "/", call.Operation == "put", func(context.Context) (Result, error) { return g.run(call) }}, nil
 }
 
@@ -60,8 +61,8 @@ func setUp(t *testing.T) *fixture {
 	data, database := filepath.Join(home, "data"), dbtest.Open(t)
 	f.write("data/token", "ours")
 	f.write("notes/a.md", "first")
-	f.Library = New(database, data, rest.New(database, rest.Options{DataDir: data, Secrets: secret.New(database, data)}), nil, func(string) {})
-	f.crm = &gateway{"1", func(Call) (Result, error) { return Result{Status: 200}, nil }}
+	f.Library = New(database, data, rest.New(database, rest.Options{DataDir: data, Secrets: secret.New(database, data)}), nil, users.New(database, func(string) {}), nil, func(string) {})
+	f.crm = &fakeKind{"1", func(Call) (Result, error) { return Result{Status: 200}, nil }}
 	f.kinds[Gateway] = f.crm
 	return f
 }

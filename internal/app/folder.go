@@ -128,10 +128,11 @@ func (a folderArguments) content() ([]byte, error) {
 	return content, nil
 }
 
-// laySamples leaves the folder alone once it is there.
-func laySamples(path string) error {
+// laySamplesFor makes a user's copy if an app has it as a folder, and leaves it alone once it is there.
+func (l *Library) laySamplesFor(r record) error {
+	path := sampleOf(l.dataDir, r.owner)
 	notes, _ := fs.Sub(samples, SampleFolder) // The name is valid.
-	if _, err := os.Stat(path); err == nil {
+	if _, err := os.Stat(path); err == nil || r.folders[SampleFolder] != path {
 		return nil
 	}
 	return os.CopyFS(path, notes)

@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"tidebreak/internal/db"
@@ -20,30 +18,34 @@ type Revision struct {
 	Chat   string    `json:"chat,omitempty" doc:"The chat that published it, which may have been deleted"`
 }
 
-// History returns an app's revisions, the newest first.
+// History returns an app's revisions, the newest first. Of someone else's app, it gives only the current one.
 func (l *Library) History(ctx context.Context, owner, id string) ([]Revision, error) {
-	history, err := db.All(ctx, l.db, func(scan db.Scan) (r Revision, err error) {
+	if r, err := l.load(ctx, owner, id); err != nil {
+		return nil, err
+	} else if r.sharedBy != "" {
+		return []Revision{{Number: r.revision, At: r.updated}}, nil
+	}
+	return db.All(ctx, l.db, func(scan db.Scan) (r Revision, err error) {
 		var at int64
 		err = scan(&r.Number, &at, &r.Note, &r.Chat)
 		r.At = time.UnixMilli(at)
 		return r, err
-	}, `SELECT number, at, note, chat FROM app_revisions WHERE owner = $1 AND app = $2 ORDER BY number DESC`, owner, db.Text(id))
-	if err == nil && len(history) == 0 {
-		err = sql.ErrNoRows
-	}
-	return history, orNoApp(err, id)
+	}, `SELECT number, at, note, chat FROM app_revisions WHERE owner = $1 AND app = $2 ORDER BY number DESC`, owner, id)
 }
 
 // Files returns a revision as a folder would hold it. No grant and no path of this machine is in it.
 func (l *Library) Files(ctx context.Context, owner, id string, number int) (frame.Files, error) {
-	listing, err := db.One(ctx, l.db, db.Column[[]byte], `SELECT files FROM app_revisions WHERE owner = $1 AND app = $2 AND number = $3`, owner, db.Text(id), number)
-	if errors.Is(err, sql.ErrNoRows) {
-		var r record
-		if r, err = l.load(ctx, owner, id); err == nil {
-			err = problem.NotFound.Errorf("%s has no revision %d. Its revisions are 1 to %d.", r.manifest.Name, number, r.revision)
-		}
+	r, err := l.load(ctx, owner, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case number < 1 || number > r.revision:
+		return nil, problem.NotFound.Errorf("%s has no revision %d. Its revisions are 1 to %d.", r.manifest.Name, number, r.revision)
+	case number < r.revision && r.sharedBy != "": // It may hold what its owner took out before sharing.
+		return nil, problem.Forbidden.Errorf("Only %s sees the earlier revisions of %s. The current one is %d.", r.sharedBy, r.manifest.Name, r.revision)
 	}
-	if err != nil {
+	listing, err := db.One(ctx, l.db, db.Column[[]byte], `SELECT files FROM app_revisions WHERE app = $1 AND number = $2`, id, number)
+	if err = orNoApp(err, id); err != nil {
 		return nil, err
 	}
 	var hashes map[string]string

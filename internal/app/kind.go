@@ -64,7 +64,11 @@ func (k apiKind) locate(ctx context.Context, r record, name string) (location, e
 
 func (k apiKind) describe(ctx context.Context, r record, name, operation string) (Operation, error) {
 	op, err := k.apis.Operation(ctx, r.owner, name, operation)
-	return Operation{ID: op.ID, Route: op.Method + " " + op.Path, Summary: op.Summary, Writes: op.Writes}, err
+	return operationOf(op), err
+}
+
+func operationOf(op rest.Operation) Operation {
+	return Operation{ID: op.ID, Route: op.Method + " " + op.Path, Summary: op.Summary, Writes: op.Writes}
 }
 
 func (k apiKind) prepare(ctx context.Context, r record, call Call) (prepared, error) {

@@ -60,8 +60,8 @@ func (l *Library) log(ctx context.Context, r record, e *LogEntry) error {
 	}
 	return write(ctx, func(tx *db.Tx) error {
 		if e.Number != 0 {
-			_, err := tx.Exec(ctx, `UPDATE app_calls SET outcome = $3, status = $4, detail = $5 WHERE app = $1 AND number = $2`,
-				r.id, e.Number, string(e.Outcome), e.Status, short(e.Detail))
+			_, err := tx.Exec(ctx, `UPDATE app_calls SET outcome = $3, status = $4, detail = $5 WHERE app = $1 AND number = $2 AND owner = $6`,
+				r.id, e.Number, string(e.Outcome), e.Status, short(e.Detail), r.owner)
 			return err
 		}
 		now, err := lock(ctx, tx, r.owner, r.id)
@@ -72,11 +72,11 @@ func (l *Library) log(ctx context.Context, r record, e *LogEntry) error {
 		}
 		if e.Number, err = db.One(ctx, tx, db.Column[int64], `INSERT INTO app_calls
 			(app, number, owner, at, revision, connection, operation, target, writes, outcome, status, detail)
-			VALUES ($1, (SELECT COALESCE(MAX(number), 0) + 1 FROM app_calls WHERE app = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING number`,
+			VALUES ($1, (SELECT COALESCE(MAX(number), 0) + 1 FROM app_calls WHERE app = $1 AND owner = $2), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING number`,
 			r.id, r.owner, e.At.UnixMilli(), e.Revision, short(e.Connection), short(e.Operation), short(e.Target), e.Writes, string(e.Outcome), e.Status, short(e.Detail)); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `DELETE FROM app_calls WHERE app = $1 AND number = $2 AND (NOT writes OR outcome = 'refused')`, r.id, e.Number-keptCalls)
+		_, err = tx.Exec(ctx, `DELETE FROM app_calls WHERE app = $1 AND owner = $3 AND number = $2 AND (NOT writes OR outcome = 'refused')`, r.id, e.Number-keptCalls, r.owner)
 		return err
 	})
 }
@@ -92,5 +92,5 @@ func (l *Library) Log(ctx context.Context, owner, id string, before int64, limit
 		e.At = time.UnixMilli(at)
 		return e, err
 	}, `SELECT number, at, revision, connection, operation, target, writes, outcome, status, detail FROM app_calls
-		WHERE app = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, id, cmp.Or(before, math.MaxInt64), limit)
+		WHERE app = $1 AND owner = $4 AND number < $2 ORDER BY number DESC LIMIT $3`, id, cmp.Or(before, math.MaxInt64), limit, owner)
 }

@@ -37,6 +37,7 @@ type Draft struct {
 type checked struct {
 	Draft
 	record // as it would be, but for its revision
+	before Manifest
 }
 
 // Publish checks a draft, and appends it.
@@ -44,7 +45,7 @@ func (l *Library) Publish(ctx context.Context, owner string, d Draft) (Detail, e
 	base := record{owner: owner}
 	if d.App != "" {
 		var err error
-		if base, err = l.load(ctx, owner, d.App); err != nil {
+		if base, err = l.loadOwn(ctx, owner, d.App); err != nil {
 			return Detail{}, err
 		}
 	}
@@ -73,7 +74,7 @@ func (l *Library) check(ctx context.Context, base record, d Draft) (checked, err
 	if err := CheckSize(len(d.Files), size); err != nil {
 		return checked{}, err
 	}
-	c := checked{d, base}
+	c := checked{d, base, base.manifest}
 	c.Note, c.Files = fmt.Sprintf("%.*s", maxNote, db.Text(strings.Join(strings.Fields(d.Note), " "))), maps.Clone(d.Files)
 	faults := checkPaths(c.Files)
 	if faults == nil {
@@ -111,10 +112,7 @@ func (l *Library) checkCapabilities(ctx context.Context, c *checked) (faults []s
 				faults = append(faults, err.Error())
 			}
 		}
-		switch name := capability.name(); {
-		case l.kinds[capability.kind()] == nil:
-			return append(faults, fmt.Sprintf("%.100q is granted through an organisation's gateway, and this Tidebreak is signed in to none. Use a connected app.", name)), nil
-		case names[name]:
+		if name := capability.name(); names[name] {
 			faults = append(faults, fmt.Sprintf("Two capabilities are called %.100q. Make them one.", name))
 		}
 		names[capability.name()] = true
@@ -158,10 +156,8 @@ func (l *Library) bindFolder(c *checked, capability *Capability) error {
 }
 
 func (l *Library) append(ctx context.Context, c checked) (Detail, error) {
-	if sample := sampleOf(l.dataDir, c.owner); c.folders[SampleFolder] == sample {
-		if err := laySamples(sample); err != nil {
-			return Detail{}, err
-		}
+	if err := l.laySamplesFor(c.record); err != nil {
+		return Detail{}, err
 	}
 	hashes := map[string]string{}
 	for name, content := range c.Files {
@@ -175,7 +171,7 @@ func (l *Library) append(ctx context.Context, c checked) (Detail, error) {
 	err = l.db.Write(ctx, func(tx *db.Tx) error {
 		if c.id == "" {
 			c.id = strings.ToLower(rand.Text()[:12])
-			if _, err := tx.Exec(ctx, `INSERT INTO apps (id, owner, revision, updated, folders, granted) VALUES ($1, $2, 0, 0, '{}', '')`, c.id, c.owner); err != nil {
+			if _, err := tx.Exec(ctx, `INSERT INTO apps (id, owner, revision, updated) VALUES ($1, $2, 0, 0)`, c.id, c.owner); err != nil {
 				return err
 			}
 		}
@@ -194,13 +190,20 @@ func (l *Library) append(ctx context.Context, c checked) (Detail, error) {
 			c.id, c.revision+1, c.owner, now, c.chat, c.Note, encode(c.manifest), encode(hashes)); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, `UPDATE apps SET revision = $2, updated = $3, folders = $4 WHERE id = $1`, c.id, c.revision+1, now, encode(c.folders)); err != nil {
+		if _, err := tx.Exec(ctx, `UPDATE apps SET revision = $2, updated = $3 WHERE id = $1`, c.id, c.revision+1, now); err != nil {
 			return err
 		}
-		return lapseUnless(ctx, tx, c.id, asked)
+		if !sameAccess(c.before, c.manifest) {
+			if err := lapseOthers(ctx, tx, c.record); err != nil {
+				return err
+			}
+		}
+		return saveUse(ctx, tx, c.record, asked)
 	})
 	if err != nil {
 		return Detail{}, err
 	}
-	return l.Get(context.WithoutCancel(ctx), c.owner, c.id)
+	ctx = context.WithoutCancel(ctx)
+	l.changed(l.audienceOf(ctx, c.record))
+	return l.Get(ctx, c.owner, c.id)
 }

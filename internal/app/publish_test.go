@@ -12,6 +12,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/permit"
+	"tidebreak/internal/team/gateway"
 )
 
 const firstVersion = `{"manifest":{"name":"Board","capabilities":[{"folder":"notes"}]},"files":[{"path":"./index.html","content":"<h1>One</h1>\n"},{"path":"old.css","content":""}]}`
@@ -74,9 +75,9 @@ func TestTheModelIsToldAllThatToMend(t *testing.T) {
 	bundle["data.bin"] = make([]byte, MaxBytes)
 	_, err = f.Publish(f.Context(), owner, Draft{Files: bundle})
 	f.refused(err, "at most 500 files and 8 MiB")
-	delete(f.kinds, Gateway)
+	f.kinds[Gateway] = gatewayKind{gateway.NewLink(f.db, nil, nil)}
 	_, err = f.Publish(f.Context(), owner, Draft{Files: bundleWith(reading)})
-	f.refused(err, "signed in to none")
+	f.refused(err, "signed in to no organisation")
 	if apps, _ := f.List(f.Context(), owner); len(apps) != 0 {
 		t.Errorf("published: %+v", apps)
 	}

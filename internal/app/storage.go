@@ -28,7 +28,7 @@ func (l *Library) Storage(ctx context.Context, owner, id string) (map[string]str
 	pairs, err := db.All(ctx, l.db, func(scan db.Scan) (pair [2][]byte, err error) {
 		err = scan(&pair[0], &pair[1])
 		return pair, err
-	}, `SELECT name, value FROM app_storage WHERE app = $1`, id)
+	}, `SELECT name, value FROM app_storage WHERE app = $1 AND owner = $2`, id, owner)
 	stored := make(map[string]string, len(pairs))
 	for _, pair := range pairs {
 		stored[string(pair[0])] = string(pair[1])
@@ -48,12 +48,12 @@ func (l *Library) Store(ctx context.Context, owner, id string, change StorageCha
 			return err
 		}
 		if change.Clear {
-			if _, err := tx.Exec(ctx, `DELETE FROM app_storage WHERE app = $1`, id); err != nil {
+			if _, err := tx.Exec(ctx, `DELETE FROM app_storage WHERE app = $1 AND owner = $2`, id, owner); err != nil {
 				return err
 			}
 		}
 		for _, key := range change.Remove {
-			if _, err := tx.Exec(ctx, `DELETE FROM app_storage WHERE app = $1 AND name = $2`, id, []byte(key)); err != nil {
+			if _, err := tx.Exec(ctx, `DELETE FROM app_storage WHERE app = $1 AND owner = $3 AND name = $2`, id, []byte(key), owner); err != nil {
 				return err
 			}
 		}
@@ -62,12 +62,12 @@ func (l *Library) Store(ctx context.Context, owner, id string, change StorageCha
 				return full
 			}
 			if _, err := tx.Exec(ctx, `INSERT INTO app_storage (app, name, owner, size, value) VALUES ($1, $2, $3, $4, $5)
-				ON CONFLICT (app, name) DO UPDATE SET size = excluded.size, value = excluded.value`,
+				ON CONFLICT (app, owner, name) DO UPDATE SET size = excluded.size, value = excluded.value`,
 				id, []byte(key), owner, len(key)+len(value), []byte(value)); err != nil {
 				return err
 			}
 		}
-		over, err := db.One(ctx, tx, db.Column[bool], `SELECT COUNT(*) > $2 OR COALESCE(SUM(size), 0) > $3 FROM app_storage WHERE app = $1`, id, maxKeys, storageQuota)
+		over, err := db.One(ctx, tx, db.Column[bool], `SELECT COUNT(*) > $2 OR COALESCE(SUM(size), 0) > $3 FROM app_storage WHERE app = $1 AND owner = $4`, id, maxKeys, storageQuota, owner)
 		if over {
 			return full
 		}

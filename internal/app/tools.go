@@ -180,7 +180,6 @@ func (l *Library) preparePublish(ctx context.Context, env tool.Env, args publish
 			if err != nil {
 				return tool.Result{}, err
 			}
-			l.changed(env.Owner)
 			consent := "It opens beside this chat and under Apps, once the user grants its access there."
 			if d.Granted {
 				consent = "Its access is the same, so the user's grant stands."

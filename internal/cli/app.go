@@ -21,7 +21,7 @@ func (a *app) appCommands() *cobra.Command {
 		listing(a, "list", "List apps", table[local.Summary]{
 			empty: "There is no app yet. Ask for one in a chat, or see `tidebreak app import --help`.", header: "ID\tREVISIONS\tUPDATED\tACCESS\tNAME",
 			row: func(s local.Summary) []string {
-				return []string{s.ID, strconv.Itoa(s.Revisions), s.Updated.Local().Format(time.DateTime), grantedOrNot(s), s.Name}
+				return []string{s.ID, strconv.Itoa(s.Revisions), s.Updated.Local().Format(time.DateTime), grantedOrNot(s), s.Name + sharedBy(s)}
 			},
 		}, func(ctx context.Context, _ []string) ([]local.Summary, error) {
 			return api.ListApps.Call(ctx, a.client, api.None{})
@@ -42,8 +42,15 @@ func (a *app) appCommands() *cobra.Command {
 		}),
 		a.command("diff ID [REVISION]", "Show what a revision changed; by default the last", a.appDiff),
 		a.command("restore ID REVISION", "Append a copy of an earlier revision", a.appRestore),
-		a.appImport(), a.appExport(),
+		a.appImport(), a.appExport(), a.appShare(), a.appUnshare(), a.appShares(),
 		a.command("delete ID", "Delete an app with its history, storage and log", a.appDelete))
+}
+
+func sharedBy(s local.Summary) string {
+	if s.SharedBy == "" {
+		return ""
+	}
+	return " (shared by " + s.SharedBy + ")"
 }
 
 func grantedOrNot(s local.Summary) string {
@@ -64,6 +71,7 @@ func (a *app) appShow() *cobra.Command {
 			return a.printJSON(detail)
 		}
 		a.out.field("name", detail.Name)
+		a.out.field("shared by", detail.SharedBy)
 		a.out.field("about", detail.Description)
 		a.out.field("revisions", strconv.Itoa(detail.Revisions))
 		a.out.field("access", grantedOrNot(detail.Summary))
@@ -79,7 +87,7 @@ func (s *screen) consentSheet(d local.Detail) {
 		s.line(plain, "It asks for no folder and no connected app.")
 	}
 	for _, access := range d.Access {
-		kind := map[local.Kind]string{local.API: "Connected app", local.Folder: "Folder"}[access.Kind]
+		kind := map[local.Kind]string{local.API: "Connected app", local.Folder: "Folder", local.Gateway: "Your organisation's app"}[access.Kind]
 		s.line(bold, oneLine(strings.TrimSuffix(fmt.Sprintf("%s %s: %s", kind, access.Name, access.Where), ": ")))
 		for _, op := range access.Operations {
 			line, colour := strings.Join(strings.Fields(op.ID+" "+op.Route+" "+excerpt(op.Summary, 80)), " "), plain
@@ -123,7 +131,7 @@ func (a *app) appGrant() *cobra.Command {
 				return problem.Invalid.Errorf("Nothing was granted. Add --folder %s=DIR.", access.Name)
 			}
 		}
-		if err := a.confirm(ctx, "Grant "+detail.Name+" this access?"); err != nil {
+		if err := a.confirm(ctx, "Grant "+detail.Name+sharedBy(detail.Summary)+" this access?"); err != nil {
 			return err
 		}
 		_, err = api.GrantApp.Call(ctx, a.client, api.AppRequest[api.AppConsent]{App: args[0], Body: api.AppConsent{Terms: detail.Terms}})

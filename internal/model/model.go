@@ -64,7 +64,7 @@ type Message struct {
 	Calls   []Call
 	Results []Result
 	// Native and Origin are those of the reply and request that this message came from.
-	Native json.RawMessage
+	Native json.RawMessage `json:",omitempty"`
 	Origin string
 }
 
@@ -105,9 +105,9 @@ type Reply struct {
 	Reasoning string // readable, for the transcript
 	Calls     []Call
 	// Native is whatever the adapter must send back verbatim, such as signed reasoning.
-	Native json.RawMessage
-	Usage  Usage // with a cost only if the provider stated one
-	Cut    bool  // it stopped at the output limit
+	Native json.RawMessage `json:",omitempty"`
+	Usage  Usage           // with a cost only if the provider stated one
+	Cut    bool            // it stopped at the output limit
 }
 
 // An Error is a failed attempt. Any other error from a Model is final.

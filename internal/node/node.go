@@ -75,9 +75,10 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	isOurs := func(address *url.URL) bool { return listensAt(dataDir, public, address) }
 	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, PublicURL: public, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper, Log: log})
 	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, PublicURL: public, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper})
-	apps := app.New(database, dataDir, apis, keeper, chats.ListsChanged)
-	server := &api.Server{Version: Version(), DataDir: dataDir, DB: database, Secrets: secrets, Journal: chats, Providers: providers, MCP: servers, REST: apis, Apps: apps, Sources: source.Store(dataDir), Log: log}
+	server := &api.Server{Version: Version(), DataDir: dataDir, DB: database, Secrets: secrets, Journal: chats, Providers: providers, MCP: servers, REST: apis, Sources: source.Store(dataDir), Log: log}
 	server.Users, server.Host, server.Team, server.PublicURL = people, keeper, keeper != nil, public
+	addGateway(server)
+	server.Apps = app.New(database, dataDir, apis, server.Catalogue(), people, keeper, chats.ListsChanged)
 	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, Host: keeper, IsOurs: isOurs}
 	server.Projects, server.Guides = project.New(database, dataDir), guide.Library{DataDir: dataDir}
 	if home, err := os.UserHomeDir(); err == nil {
@@ -113,6 +114,7 @@ func (n *Node) Close() error {
 	if n.cluster != nil {
 		defer n.cluster.Close()
 	}
+	n.server.Link.Close()
 	return errors.Join(n.server.MCP.Close(), n.server.REST.Close(), n.server.DB.Close())
 }
 

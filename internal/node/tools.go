@@ -8,6 +8,7 @@ import (
 	"tidebreak/internal/api"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/setting"
+	"tidebreak/internal/team/gateway"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/tool/agents"
 	"tidebreak/internal/tool/converse"
@@ -42,7 +43,11 @@ func toolsOf(s *api.Server, isOurs func(*url.URL) bool) func(context.Context, st
 		if err != nil || scope.Delegated {
 			return slices.Concat(common, s.Web.Tools(scope), converse.ForJobs(), ofServers), err
 		}
+		ofGateway, err := gateway.Tools(ctx, s.Catalogue(), owner)
+		if err != nil {
+			return nil, err
+		}
 		ofAPIs, err := s.REST.Tools(ctx, owner)
-		return slices.Concat(common, s.Web.Tools(scope), converse.Tools(), delegating, s.Apps.Tools(), ofAPIs, ofServers), err
+		return slices.Concat(common, s.Web.Tools(scope), converse.Tools(), delegating, s.Apps.Tools(), ofAPIs, ofGateway, ofServers), err
 	}
 }

@@ -243,11 +243,27 @@ CREATE TABLE apps (
     id       TEXT   PRIMARY KEY,
     owner    TEXT   NOT NULL,
     revision BIGINT NOT NULL, -- the current one, which is the last
-    updated  BIGINT NOT NULL,
-    folders  TEXT   NOT NULL, -- the path that each folder's name stands for on this machine
-    granted  TEXT   NOT NULL  -- the access that the user consented to, or ''
+    updated  BIGINT NOT NULL
 );
 CREATE INDEX apps_by_owner ON apps (owner, updated);
+
+CREATE TABLE app_shares (
+    app      TEXT   NOT NULL REFERENCES apps ON DELETE CASCADE,
+    audience TEXT   NOT NULL, -- 'user ID' or 'group NAME'
+    owner    TEXT   NOT NULL,
+    at       BIGINT NOT NULL,
+    PRIMARY KEY (app, audience)
+);
+CREATE INDEX app_shares_by_audience ON app_shares (audience);
+
+-- Here, in app_storage and in app_calls, the owner is whoever uses the app.
+CREATE TABLE app_uses (
+    app     TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    owner   TEXT NOT NULL,
+    folders TEXT NOT NULL DEFAULT '{}', -- the path that each folder's name stands for on this machine
+    granted TEXT NOT NULL DEFAULT '',   -- the access that they consented to
+    PRIMARY KEY (app, owner)
+);
 
 -- Rows are only ever added.
 CREATE TABLE app_revisions (
@@ -277,7 +293,7 @@ CREATE TABLE app_storage (
     owner TEXT   NOT NULL,
     size  BIGINT NOT NULL,
     value BYTEA  NOT NULL,
-    PRIMARY KEY (app, name)
+    PRIMARY KEY (app, owner, name)
 );
 
 CREATE TABLE app_calls (
@@ -293,8 +309,60 @@ CREATE TABLE app_calls (
     outcome    TEXT    NOT NULL,
     status     BIGINT  NOT NULL,
     detail     TEXT    NOT NULL,
-    PRIMARY KEY (app, number)
+    PRIMARY KEY (app, owner, number)
 );
+
+-- What a team's admins grant. The owner is the admin whose provider or connected app it names.
+CREATE TABLE gateway_grants (
+    id         TEXT   PRIMARY KEY,
+    owner      TEXT   NOT NULL,
+    kind       TEXT   NOT NULL, -- 'model' or 'api'
+    name       TEXT   NOT NULL,
+    audience   TEXT   NOT NULL, -- 'user ID', 'group NAME' or 'everyone'
+    operations TEXT   NOT NULL,
+    created    BIGINT NOT NULL  -- in microseconds, since the order chooses the default model
+);
+CREATE INDEX gateway_grants_by_audience ON gateway_grants (audience, kind);
+
+-- What granted models used, as the server counted it, by the day in UTC.
+CREATE TABLE gateway_usage (
+    day         TEXT   NOT NULL,
+    owner       TEXT   NOT NULL,
+    model       TEXT   NOT NULL,
+    requests    BIGINT NOT NULL,
+    input       BIGINT NOT NULL,
+    cache_read  BIGINT NOT NULL,
+    cache_write BIGINT NOT NULL,
+    output      BIGINT NOT NULL,
+    cost        DOUBLE PRECISION NOT NULL,
+    unpriced    BIGINT NOT NULL,
+    PRIMARY KEY (day, owner, model)
+);
+
+-- On a person's own machine: their sign-in to an organisation's server, and the catalogue as it last came.
+CREATE TABLE gateway_links (
+    owner        TEXT   PRIMARY KEY,
+    url          TEXT   NOT NULL,
+    account      TEXT   NOT NULL,
+    expires      BIGINT NOT NULL,
+    sealed_token BYTEA  NOT NULL,
+    models       TEXT   NOT NULL,
+    apis         TEXT   NOT NULL
+);
+
+CREATE TABLE audit (
+    id      TEXT   PRIMARY KEY, -- sorts as time does
+    at      BIGINT NOT NULL,
+    owner   TEXT   NOT NULL,    -- who acted
+    actor   TEXT   NOT NULL,    -- their address at the time
+    action  TEXT   NOT NULL,
+    target  TEXT   NOT NULL,
+    outcome TEXT   NOT NULL,
+    detail  TEXT   NOT NULL
+);
+CREATE INDEX audit_by_owner ON audit (owner, id);
+CREATE INDEX audit_by_actor ON audit (actor, id);
+CREATE INDEX audit_by_action ON audit (action, id);
 
 -- The people of a team's server. An id is the owner of its user's rows. The operator has no row.
 CREATE TABLE users (

@@ -31,7 +31,7 @@ func (r *Registry) Add(ctx context.Context, owner, name string, c Credentials) e
 		return err
 	case name == "" || len(name) > 40 || name[0] == '-' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "":
 		return problem.Invalid.Errorf("An endpoint's name is up to 40 lower-case letters, digits, - and _, such as my-gateway.")
-	case isPreset, rows[name].exists, name == path.Dir(tour.Ref):
+	case isPreset, rows[name].exists, name == path.Dir(tour.Ref), name == GatewayName:
 		return problem.Invalid.Errorf("The name %s is taken. Choose another, or change that provider with `tidebreak provider set %[1]s`.", name)
 	case strings.TrimSpace(c.BaseURL) == "":
 		return problem.Invalid.Errorf("An endpoint needs an address. Give it with --base-url URL.")

@@ -12,15 +12,19 @@ import (
 const howToChoose = "`tidebreak model list` shows the models; choose one with `tidebreak model use PROVIDER/MODEL`, or for one chat with --model."
 
 // Default returns the ref of the model to use when the owner has chosen none:
-// a ready provider's usual model, or else the only one that it serves.
+// a ready provider's usual model, or else the only one that it serves, or else their organisation's first.
 func (r *Registry) Default(ctx context.Context, owner string) (string, error) {
 	all, err := r.setups(ctx, owner)
 	if err != nil {
 		return "", err
 	}
+	gateway, err := r.gatewayStatus(ctx, owner)
+	if err != nil {
+		return "", err
+	}
 	// A key that is in the environment for other programs doesn't draw chats away
 	// from a provider that was set up for this one. The first preset is always preferred.
-	anyChosen := slices.ContainsFunc(all, func(s setup) bool { return s.chosen })
+	anyChosen := gateway != nil || slices.ContainsFunc(all, func(s setup) bool { return s.chosen })
 	var obstacle error
 	for i, s := range all {
 		switch {
@@ -37,7 +41,9 @@ func (r *Registry) Default(ctx context.Context, owner string) (string, error) {
 			}
 		}
 	}
-	if obstacle != nil {
+	if gateway != nil {
+		return r.gatewayDefault(ctx, owner)
+	} else if obstacle != nil {
 		return "", obstacle
 	}
 	var ways strings.Builder

@@ -30,6 +30,8 @@ func (s setup) model(l listing, name string, overrides map[string]*model.Profile
 func (r *Registry) Model(ctx context.Context, owner, ref string) (model.Model, error) {
 	if ref == tour.Ref {
 		return tour.Model{}, nil
+	} else if r.Gateway != nil && IsGranted(ref) {
+		return r.Gateway.Model(owner, grantedName(ref)), nil
 	}
 	s, name, err := r.split(ctx, owner, ref)
 	if err != nil {
@@ -44,6 +46,9 @@ func (r *Registry) Model(ctx context.Context, owner, ref string) (model.Model, e
 
 // Models asks a provider which models it serves.
 func (r *Registry) Models(ctx context.Context, owner, name string) ([]Model, error) {
+	if r.Gateway != nil && name == GatewayName {
+		return r.gatewayModels(ctx, owner)
+	}
 	s, err := r.setup(ctx, owner, name)
 	if err != nil {
 		return nil, err
@@ -67,6 +72,8 @@ func (r *Registry) Models(ctx context.Context, owner, name string) ([]Model, err
 func (r *Registry) Describe(ctx context.Context, owner, ref string) (Model, error) {
 	if ref == tour.Ref {
 		return Model{ID: ref, Profile: model.Profile{Reasoning: new(false), Price: &model.Price{}}}, nil
+	} else if r.Gateway != nil && IsGranted(ref) {
+		return Model{ID: ref, Profile: r.granted(ctx, owner, ref).Profile}, nil
 	}
 	s, name, err := r.split(ctx, owner, ref)
 	if err != nil {
@@ -82,9 +89,23 @@ func (r *Registry) Profile(ctx context.Context, owner, ref string) model.Profile
 	return m.Profile
 }
 
+// Remembered is Profile for every step: it asks the provider only if it has never answered.
+func (r *Registry) Remembered(ctx context.Context, owner, ref string) model.Profile {
+	if s, name, err := r.split(ctx, owner, ref); err == nil {
+		overrides, err := r.overrides(ctx, owner)
+		if l, _ := r.kept(ctx, s); err == nil && l != nil {
+			return s.model(l, name, overrides).Profile
+		}
+	}
+	return r.Profile(ctx, owner, ref)
+}
+
 // Route names the format, address and stored key by which a model is reached. What
 // was encoded or signed for one route is refused on another, though the ref is the same.
 func (r *Registry) Route(ctx context.Context, owner, ref string) string {
+	if r.Gateway != nil && IsGranted(ref) {
+		return r.granted(ctx, owner, ref).Route
+	}
 	s, _, _ := r.split(ctx, owner, ref) // As in Profile.
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s", s.Format, s.BaseURL, s.stored.sealedKey)))
 }

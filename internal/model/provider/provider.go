@@ -17,6 +17,8 @@ import (
 type Registry struct {
 	// Host says who gets the keys and addresses in the environment, and private addresses. Set it before use.
 	Host host.Keeper
+	// Gateway, unless nil, has the models that an organisation grants. Set it before use.
+	Gateway Gateway
 
 	db     *db.DB
 	box    *secret.Box
@@ -32,14 +34,15 @@ func New(database *db.DB, box *secret.Box, getenv func(string) string) *Registry
 type Status struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
-	Kind        string `json:"kind" enum:"hosted,local,custom"`
-	Format      string `json:"format" enum:"openai-compatible,anthropic,openai,gemini,ollama"`
+	Kind        string `json:"kind" enum:"hosted,local,custom,gateway"`
+	Format      string `json:"format" enum:"openai-compatible,anthropic,openai,gemini,ollama,gateway"`
 	BaseURL     string `json:"base_url"`
 	Key         string `json:"key" enum:"stored,environment,none" doc:"Where the key that is sent comes from"`
 	KeyVariable string `json:"key_variable" doc:"The environment variable that can hold its key"`
 	Stored      bool   `json:"stored" doc:"It was set up here, and not only in the environment"`
 	Added       bool   `json:"added" doc:"It is an endpoint with a name of the user's"`
 	Ready       bool   `json:"ready" doc:"It is set up, with a key if it needs one"`
+	Revision    string `json:"revision,omitempty" doc:"Of a gateway: changes with what it grants"`
 }
 
 // The values of [Status.Key].
@@ -52,11 +55,15 @@ const (
 // List returns the status of every provider. It opens no secret.
 func (r *Registry) List(ctx context.Context, owner string) ([]Status, error) {
 	all, err := r.setups(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
 	list := make([]Status, len(all))
 	for i, s := range all {
 		list[i] = s.Status
 	}
-	return list, err
+	granted, err := r.gatewayStatus(ctx, owner)
+	return append(list, granted...), err
 }
 
 // A row is what is stored for a provider. It is zero if nothing is.

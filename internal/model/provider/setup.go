@@ -80,6 +80,8 @@ func (r *Registry) resolve(owner string, trusted bool, name string, stored row) 
 	switch {
 	case stored.format != "": // It stays the user's, should a preset ever take its name.
 		p = preset{name: name, title: name, kind: Custom, format: stored.format}
+	case name == GatewayName:
+		return s, errNotOurs
 	case !known:
 		return s, problem.Invalid.Errorf(
 			"There is no provider %q. The providers are: %s. Add an endpoint of your own with `tidebreak provider add NAME --base-url URL`.", name, presetNames())

@@ -2,9 +2,12 @@ package rest
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 
+	"tidebreak/internal/problem"
 	"tidebreak/internal/rank"
 	"tidebreak/internal/tool/rest/openapi"
 )
@@ -62,4 +65,33 @@ func (c *connection) describe(ctx context.Context, id string) (Detail, error) {
 	call := openapi.NewCall(s.operation(id), s.find, c.config.sealed())
 	detail := Detail{op, call.Description, call.Form(), call.Describe()}
 	return detail, s.check()
+}
+
+// DescribeType returns one of the types that an API's operations name, as TypeScript.
+func (a *APIs) DescribeType(ctx context.Context, owner, api, name string) (string, error) {
+	c, _, err := a.connect(ctx, owner, api)
+	if err != nil {
+		return "", err
+	}
+	s := c.shelf(ctx)
+	if s.find(name); errors.Is(s.err, sql.ErrNoRows) {
+		return "", problem.NotFound.Errorf("The connected app %q has no type %.200q.", api, name)
+	}
+	text := openapi.Schemas(s.find).Describe(name)
+	return text, s.check()
+}
+
+// Select returns an API's identity with those of the named operations that this revision has, in the document's order.
+func (a *APIs) Select(ctx context.Context, owner, name string, ids []string) (Identity, []Operation, error) {
+	c, _, err := a.connect(ctx, owner, name)
+	if err != nil {
+		return Identity{}, nil, err
+	}
+	var selected []Operation
+	for _, op := range c.operations {
+		if slices.Contains(ids, op.ID) {
+			selected = append(selected, op)
+		}
+	}
+	return c.identity(), selected, nil
 }

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
-	"tidebreak/internal/tool/rest/openapi"
 )
 
 const maxMatches = 25
@@ -67,12 +65,16 @@ func (a *APIs) searchForModel(ctx context.Context, owner, name, query string) (s
 	if err != nil {
 		return "", err
 	}
-	found := c.operations
+	return Matches(c.operations, query), nil
+}
+
+// Matches lists for a model the operations that fit a query best, or with no query the first ones.
+func Matches(found []Operation, query string) string {
 	if strings.TrimSpace(query) != "" {
 		found = search(found, query)
 	}
 	if len(found) == 0 {
-		return "No operation matches. Try other words, or none.", nil
+		return "No operation matches. Try other words, or none."
 	}
 	var text strings.Builder
 	for _, op := range found[:min(len(found), maxMatches)] {
@@ -81,7 +83,7 @@ func (a *APIs) searchForModel(ctx context.Context, owner, name, query string) (s
 	if len(found) > maxMatches {
 		fmt.Fprintf(&text, "There are %d more. Use other keywords to see them.", len(found)-maxMatches)
 	}
-	return strings.TrimSpace(text.String()), nil
+	return strings.TrimSpace(text.String())
 }
 
 func (a *APIs) readForModel(ctx context.Context, owner, api, name string) (string, error) {
@@ -93,12 +95,10 @@ func (a *APIs) readForModel(ctx context.Context, owner, api, name string) (strin
 	if problem.KindOf(err) != problem.NotFound {
 		return detail.Types, err
 	}
-	s := c.shelf(ctx)
-	if s.find(name); errors.Is(s.err, sql.ErrNoRows) {
-		return "", err
+	if text, missing := a.DescribeType(ctx, owner, api, name); problem.KindOf(missing) != problem.NotFound {
+		return text, missing
 	}
-	text := openapi.Schemas(s.find).Describe(name)
-	return text, s.check()
+	return "", err
 }
 
 func (a *APIs) prepareCall(ctx context.Context, owner string, args toolArgs) (tool.Prepared, error) {

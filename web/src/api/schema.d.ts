@@ -353,6 +353,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/apps/{app}/shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List whom an app is shared with, the latest first */
+        get: operations["list-app-shares"];
+        put?: never;
+        /** Share an app with a user or a group, who each consent for themselves */
+        post: operations["share-app"];
+        /** Stop sharing an app with a user or a group, also where it is open */
+        delete: operations["unshare-app"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/apps/{app}/storage": {
         parameters: {
             query?: never;
@@ -369,6 +388,23 @@ export interface paths {
         head?: never;
         /** Change what an app has stored */
         patch: operations["change-app-storage"];
+        trace?: never;
+    };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a page of the audit log, newest first (admins only) */
+        get: operations["list-audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/chats": {
@@ -945,6 +981,233 @@ export interface paths {
         };
         /** List connected folders, across chats and projects */
         get: operations["list-folders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway-authorizations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer a Tidebreak that asks to use the gateway as you */
+        post: operations["authorize-gateway"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway-grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every admin's grants, newest first (admins only) */
+        get: operations["list-gateway-grants"];
+        put?: never;
+        /** Grant a model of yours, or operations of a connected app of yours (admins only) */
+        post: operations["add-gateway-grant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway-grants/{grant}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw a grant, also from replies under way (admins only) */
+        delete: operations["withdraw-gateway-grant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say which organisation's server this Tidebreak is signed in to */
+        get: operations["get-gateway-link"];
+        put?: never;
+        post?: never;
+        /** Sign out of the organisation's server, and revoke the token there */
+        delete: operations["sign-out-gateway"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway-link/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Wait until the sign-in ends */
+        get: operations["await-gateway-sign-in"];
+        put?: never;
+        /** Begin signing in to an organisation's server, and get the page to open */
+        post: operations["sign-in-gateway"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway-usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the use of granted models by day, user and model (admins only) */
+        get: operations["get-gateway-usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whose catalogue this is */
+        get: operations["get-gateway-account"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/apis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the operations that your organisation grants you */
+        get: operations["list-gateway-apis"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a granted operation with the organisation's credential */
+        post: operations["relay-call"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the models that your organisation grants you */
+        get: operations["list-gateway-models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/replies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask a granted model for a reply, with the organisation's key
+         * @description For another Tidebreak of the same version. The body is its conversation, and the answer has an event on each line.
+         */
+        post: operations["relay-reply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke the token that this request carries */
+        delete: operations["end-gateway-token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway/types": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe a granted operation, or a type that it names */
+        get: operations["get-gateway-types"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1754,6 +2017,8 @@ export interface components {
              * @description How many there are, and so the number of the current one
              */
             revisions: number;
+            /** @description Its owner, if that is someone else */
+            shared_by?: string;
             /** @description Digests the access, for granting exactly what was shown */
             terms: string;
             /** Format: date-time */
@@ -1834,6 +2099,8 @@ export interface components {
              * @description How many there are, and so the number of the current one
              */
             revisions: number;
+            /** @description Its owner, if that is someone else */
+            shared_by?: string;
             /** Format: date-time */
             updated: string;
         };
@@ -1842,6 +2109,28 @@ export interface components {
             sources: components["schemas"]["Source"][];
             /** @description What the model is given: small sources whole, and a line for each of the others */
             text: string;
+        };
+        Audience: {
+            everyone?: boolean;
+            group?: string;
+            /** @description An email address or an id */
+            user?: string;
+        };
+        AuditEntry: {
+            /** @enum {string} */
+            action: "model" | "call" | "grant" | "withdraw" | "share" | "unshare" | "sign-in" | "user" | "token";
+            /** Format: date-time */
+            at: string;
+            detail?: string;
+            id: string;
+            /**
+             * @description unknown: a write is still running, or was cut off and not repeated
+             * @enum {string}
+             */
+            outcome: "done" | "failed" | "refused" | "stopped" | "unknown";
+            target: string;
+            /** @description Their address at the time */
+            user: string;
         };
         Call: {
             arguments: unknown;
@@ -2185,6 +2474,83 @@ export interface components {
             /** @description Absolute, with no symbolic link in it */
             path: string;
             writable: boolean;
+        };
+        GatewayAPI: {
+            name: string;
+            operations: components["schemas"]["RESTOperation"][];
+            /** @description New with each change of its address, document or credential */
+            revision: string;
+            /** @description Its base URL */
+            where: string;
+        };
+        GatewayAnswer: {
+            /** @description In place of a response: the request may have arrived, and is not repeated */
+            failure?: string;
+            response?: components["schemas"]["RESTResponse"];
+        };
+        GatewayCall: {
+            api: string;
+            arguments?: unknown;
+            operation: string;
+            /** @description The one that the user consented to. The call is refused if it has passed */
+            revision: string;
+        };
+        GatewayConsent: {
+            allow: boolean;
+            /** @description That of the page's address: an OAuth authorization request, with PKCE */
+            query: string;
+        };
+        GatewayGrant: {
+            /** @description One of the admin's REST connected apps */
+            api?: string;
+            /** @description The admin whose key or credential it uses */
+            by: string;
+            /** Format: date-time */
+            created: string;
+            id: string;
+            /** @description PROVIDER/MODEL, of a provider that the admin has set up */
+            model?: string;
+            /** @description Their exact ids */
+            operations?: string[];
+            /** @description Why it gives nothing, or less than it names, for now */
+            problem?: string;
+            to: components["schemas"]["Audience"];
+        };
+        GatewayOffer: {
+            /** @description One of the admin's REST connected apps */
+            api?: string;
+            /** @description PROVIDER/MODEL, of a provider that the admin has set up */
+            model?: string;
+            /** @description Their exact ids */
+            operations?: string[];
+            to: components["schemas"]["Audience"];
+        };
+        GatewayPage: {
+            url: string;
+        };
+        GatewayStatus: {
+            account?: string;
+            /** Format: date-time */
+            expires?: string;
+            /** @description Why the user must sign in again */
+            problem?: string;
+            url?: string;
+        };
+        GatewayTypes: {
+            /** @description As TypeScript */
+            types: string;
+        };
+        GatewayUse: {
+            /**
+             * Format: date
+             * @description In UTC
+             */
+            day: string;
+            model: string;
+            /** Format: int64 */
+            requests: number;
+            usage: components["schemas"]["Usage"];
+            user: string;
         };
         Gauge: {
             /**
@@ -2770,6 +3136,13 @@ export interface components {
             /** @description Store them only if the provider then lists its models. Alone, it checks the present ones. */
             verify?: boolean;
         };
+        ProviderGranted: {
+            /** @description Its id is gateway/NAME */
+            name: string;
+            profile: components["schemas"]["Profile"];
+            /** @description Changes with the format, address or key behind it */
+            route: string;
+        };
         ProviderModel: {
             /**
              * Format: int64
@@ -2799,7 +3172,7 @@ export interface components {
             added: boolean;
             base_url: string;
             /** @enum {string} */
-            format: "openai-compatible" | "anthropic" | "openai" | "gemini" | "ollama";
+            format: "openai-compatible" | "anthropic" | "openai" | "gemini" | "ollama" | "gateway";
             /**
              * @description Where the key that is sent comes from
              * @enum {string}
@@ -2808,10 +3181,12 @@ export interface components {
             /** @description The environment variable that can hold its key */
             key_variable: string;
             /** @enum {string} */
-            kind: "hosted" | "local" | "custom";
+            kind: "hosted" | "local" | "custom" | "gateway";
             name: string;
             /** @description It is set up, with a key if it needs one */
             ready: boolean;
+            /** @description Of a gateway: changes with what it grants */
+            revision?: string;
             /** @description It was set up here, and not only in the environment */
             stored: boolean;
             title: string;
@@ -2960,6 +3335,14 @@ export interface components {
             status: number;
             /** @description That was called, without credentials */
             url: string;
+        };
+        RESTResponse: {
+            body: unknown;
+            headers: {
+                [key: string]: string;
+            };
+            /** Format: int64 */
+            status: number;
         };
         RESTScheme: {
             authorization_url?: string;
@@ -4318,6 +4701,102 @@ export interface operations {
             };
         };
     };
+    "list-app-shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Audience"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "share-app": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Audience"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "unshare-app": {
+        parameters: {
+            query?: {
+                user?: string;
+                group?: string;
+            };
+            header?: never;
+            path: {
+                app: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "get-app-storage": {
         parameters: {
             query?: never;
@@ -4372,6 +4851,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-audit": {
+        parameters: {
+            query?: {
+                /** @description An email address or an id */
+                user?: string;
+                action?: "model" | "call" | "grant" | "withdraw" | "share" | "unshare" | "sign-in" | "user" | "token";
+                outcome?: "done" | "failed" | "refused" | "stopped" | "unknown";
+                /** @description The id of the last entry on the page before */
+                before?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEntry"][];
+                };
             };
             /** @description Error */
             default: {
@@ -5635,6 +6151,479 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConnectedFolder"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "authorize-gateway": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GatewayConsent"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-gateway-grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayGrant"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "add-gateway-grant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GatewayOffer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayGrant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "withdraw-gateway-grant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                grant: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-gateway-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "sign-out-gateway": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "await-gateway-sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "sign-in-gateway": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GatewayPage"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-gateway-usage": {
+        parameters: {
+            query?: {
+                /** @description Today included */
+                days?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayUse"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-gateway-account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-gateway-apis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayAPI"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "relay-call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GatewayCall"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayAnswer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-gateway-models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderGranted"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "relay-reply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The reply, as it is written */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": unknown;
+                };
+            };
+        };
+    };
+    "end-gateway-token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-gateway-types": {
+        parameters: {
+            query?: {
+                api?: string;
+                name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayTypes"];
                 };
             };
             /** @description Error */

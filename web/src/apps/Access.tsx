@@ -38,6 +38,11 @@ export function Consent({ app, onDecline }: { app: App; onDecline(): void }) {
             </p>
           </div>
         </div>
+        {app.shared_by && (
+          <p className="wrap-anywhere">
+            Shared by {app.shared_by}. It acts as you, and they can change its code without asking you again.
+          </p>
+        )}
         <Reach app={app} />
         <p className="text-[0.8125rem] text-muted">
           It can do these without asking again, until you revoke them. It has no network and never sees a credential.
@@ -96,6 +101,8 @@ function Reach({ app }: { app: App }) {
   );
 }
 
+const kinds = { api: "connected app", folder: "folder", gateway: "through your organisation" };
+
 function Connection({ app, access }: { app: string; access: Wire["AppAccess"] }) {
   const isMember = useIsMember();
   const [picking, setPicking] = useState(false);
@@ -110,14 +117,13 @@ function Connection({ app, access }: { app: string; access: Wire["AppAccess"] })
         <Icon className="mt-0.5 text-muted" />
         <div className="min-w-0 flex-1 wrap-anywhere">
           <h3 className="font-medium">
-            <Visible text={access.name} />{" "}
-            <span className="font-normal text-muted">{isFolder ? "folder" : "connected app"}</span>
+            <Visible text={access.name} /> <span className="font-normal text-muted">{kinds[access.kind]}</span>
           </h3>
           <p className="font-mono text-xs text-muted">
             <Visible text={access.where ?? ""} />
           </p>
         </div>
-        {access.changed && <Chip tone="note">Reconfigured</Chip>}
+        {access.changed && !(access.kind === "gateway" && access.problem) && <Chip tone="note">Reconfigured</Chip>}
         {isFolder && !isMember && (
           <Button small look={access.where ? "quiet" : "plain"} onClick={() => setPicking(true)}>
             {access.where ? "Change…" : "Choose…"}

@@ -1,4 +1,14 @@
-import { Download, Ellipsis, HistoryIcon, LayoutGrid, ListOrdered, Pencil, ShieldCheck, Trash2 } from "lucide-react";
+import {
+  Download,
+  Ellipsis,
+  HistoryIcon,
+  LayoutGrid,
+  ListOrdered,
+  Pencil,
+  ShieldCheck,
+  Trash2,
+  Users,
+} from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api, Problem } from "../api/client";
@@ -7,6 +17,7 @@ import type { Wire } from "../api/types";
 import { addToDraft } from "../composer/Composer";
 import { Aside } from "../frame/Aside";
 import { Header, Page } from "../frame/Page";
+import { useAccount } from "../team/account";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -18,9 +29,11 @@ import { exportFolder } from "./folder";
 import { History } from "./History";
 import { Log } from "./Log";
 import { inApp, useApp } from "./queries";
+import { Share } from "./Share";
 import { Stage } from "./Stage";
 
-const sides = [
+const allSides = [
+  { key: "share", name: "Share", icon: Users, View: Share },
   { key: "access", name: "Access", icon: ShieldCheck, View: Access },
   { key: "history", name: "History", icon: HistoryIcon, View: History },
   { key: "calls", name: "Calls", icon: ListOrdered, View: Log },
@@ -29,12 +42,13 @@ const sides = [
 export default function AppPage({ id }: { id: string }) {
   const [path, navigate] = useLocation();
   const [query] = useSearchParams();
+  const team = useAccount()?.team;
   const { data: app, error } = useApp(id);
   if (error instanceof Problem && error.status === 404) {
     return (
       <Page title="No such app">
         <Empty icon={LayoutGrid} title="This app isn't here">
-          It may have been deleted. Your others are under Apps.
+          It may have been deleted{team && ", or is no longer shared with you"}. Your others are under Apps.
         </Empty>
       </Page>
     );
@@ -46,6 +60,8 @@ export default function AppPage({ id }: { id: string }) {
       </Page>
     );
   }
+  const hidden: Record<string, boolean> = { share: !team || !!app.shared_by, history: !!app.shared_by };
+  const sides = allSides.filter(({ key }) => !hidden[key]);
   const side = sides.find(({ key }) => query.has(key));
   return (
     <>
@@ -80,6 +96,7 @@ export default function AppPage({ id }: { id: string }) {
 
 function Options({ app }: { app: Wire["AppDetail"] }) {
   const [, navigate] = useLocation();
+  const team = useAccount()?.team;
   const [deleting, setDeleting] = useState(false);
   const save = useAction(() => exportFolder(app.id, app.revisions));
   const remove = useAction(async () => {
@@ -93,15 +110,19 @@ function Options({ app }: { app: Wire["AppDetail"] }) {
   return (
     <>
       <Menu align="end" trigger={<Button look="quiet" icon={Ellipsis} label={`Options for ${app.name}`} />}>
-        <MenuItem icon={Pencil} onSelect={revise}>
-          Ask for a change
-        </MenuItem>
+        {!app.shared_by && (
+          <MenuItem icon={Pencil} onSelect={revise}>
+            Ask for a change
+          </MenuItem>
+        )}
         <MenuItem icon={Download} onSelect={() => save.mutate()}>
           Export
         </MenuItem>
-        <MenuItem icon={Trash2} onSelect={() => setDeleting(true)}>
-          Delete
-        </MenuItem>
+        {!app.shared_by && (
+          <MenuItem icon={Trash2} onSelect={() => setDeleting(true)}>
+            Delete
+          </MenuItem>
+        )}
       </Menu>
       {deleting && (
         <Confirm
@@ -111,8 +132,8 @@ function Options({ app }: { app: Wire["AppDetail"] }) {
           onConfirm={() => remove.mutate()}
           onClose={() => setDeleting(false)}
         >
-          Its {plural(app.revisions, "revision")}, its log and all that it has stored are deleted for good. Your folders
-          and connected apps stay as they are.
+          Its {plural(app.revisions, "revision")}, its log and all that it has stored are deleted for good
+          {team && ", also for anyone it is shared with"}. Your folders and connected apps stay as they are.
         </Confirm>
       )}
     </>

@@ -72,7 +72,8 @@ export default function Library() {
                   </span>
                 </span>
                 <span className="flex flex-wrap items-center justify-between gap-2 text-xs text-muted">
-                  {plural(app.revisions, "revision")} · {when(app.updated)}
+                  {app.shared_by ? `Shared by ${app.shared_by}` : plural(app.revisions, "revision")} ·{" "}
+                  {when(app.updated)}
                   <Granted granted={app.granted} />
                 </span>
               </Link>

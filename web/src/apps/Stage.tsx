@@ -60,9 +60,13 @@ function Running({ app, chat, reload }: Omit<Props, "onDecline"> & { reload(): v
               {faults.join("\n")}
             </Scroller>
             <div className="mt-2.5 flex flex-wrap gap-2">
-              <Button small icon={Wrench} onClick={askForFix}>
-                Ask the agent to fix this
-              </Button>
+              {app.shared_by ? (
+                <p className="self-center text-muted">Only {app.shared_by} can fix it.</p>
+              ) : (
+                <Button small icon={Wrench} onClick={askForFix}>
+                  Ask the agent to fix this
+                </Button>
+              )}
               <Button small look="quiet" icon={RotateCw} onClick={reload}>
                 Reload
               </Button>

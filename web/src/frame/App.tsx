@@ -24,6 +24,7 @@ import { Sidebar } from "./Sidebar";
 const Library = lazy(() => import("../apps/Library"));
 const AppPage = lazy(() => import("../apps/AppPage"));
 const Callback = lazy(() => import("../welcome/Callback"));
+const Authorize = lazy(() => import("../gateway/Authorize"));
 const Machine = lazy(() => import("../desktop/Machine"));
 const UsagePage = lazy(() => import("../usage/UsagePage"));
 const ProjectList = lazy(() => import("../projects/List"));
@@ -80,6 +81,11 @@ export function App() {
             <Route path="/callback">
               <Suspense>
                 <Callback />
+              </Suspense>
+            </Route>
+            <Route path="/authorize">
+              <Suspense>
+                <Authorize />
               </Suspense>
             </Route>
             <Route path="/archived" component={Archived} />

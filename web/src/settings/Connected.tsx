@@ -10,7 +10,7 @@ import { Entry, None, Section } from "./Section";
 
 export function Connected() {
   const { data, error } = useProviders();
-  const connected = data?.filter((provider) => provider.ready || provider.stored);
+  const connected = data?.filter((provider) => (provider.ready || provider.stored) && provider.kind !== "gateway");
   return (
     <Section title="Providers">
       <Failure error={error} />

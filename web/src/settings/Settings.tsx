@@ -10,6 +10,9 @@ import { Appearance } from "./Appearance";
 const Apis = lazy(() => import("../rest/Apis"));
 const Account = lazy(() => import("../team/AccountPage"));
 const Users = lazy(() => import("../team/UsersPage"));
+const Organisation = lazy(() => import("../gateway/Organisation"));
+const Gateway = lazy(() => import("../gateway/GatewayPage"));
+const Audit = lazy(() => import("../team/AuditPage"));
 const Desktop = lazy(() => import("../desktop/Desktop"));
 const CheckUp = lazy(() => import("./CheckUp"));
 const Instructions = lazy(() => import("./Instructions"));
@@ -31,19 +34,25 @@ const allPages = [
   { path: "permissions", name: "Permissions", View: Permissions },
   { path: "connected-apps", name: "Connected apps", View: AllConnectedApps },
   { path: "web-search", name: "Web search", View: WebSearch },
+  { path: "organisation", name: "Organisation", View: Organisation },
   { path: "appearance", name: "Appearance", View: Appearance },
   { path: "desktop", name: "Desktop", View: Desktop },
   { path: "check-up", name: "Check-up", View: CheckUp },
   { path: "account", name: "Account", View: Account },
   { path: "users", name: "Users", View: Users },
+  { path: "gateway", name: "Gateway", View: Gateway },
+  { path: "audit", name: "Audit log", View: Audit },
 ];
 
 export function useSettingsPages() {
   const account = useAccount();
+  const runsTeam = account?.team && account.user.admin;
   const hidden: Record<string, boolean> = {
     desktop: !desktop || !!desktop.remote,
     account: !account?.team,
-    users: !account?.team || !account.user.admin,
+    users: !runsTeam,
+    gateway: !runsTeam,
+    audit: !runsTeam,
   };
   return allPages.filter((page) => !hidden[page.path]);
 }

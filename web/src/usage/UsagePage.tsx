@@ -1,16 +1,16 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { api, body } from "../api/client";
 import type { Wire } from "../api/types";
 import { Page } from "../frame/Page";
 import { Fold } from "../ui/Fold";
 import { Select } from "../ui/Form";
 import { Empty, Failure } from "../ui/Notice";
-import { Scroller } from "../ui/Scroller";
 import { Chart, colourOf, dayName } from "./Chart";
+import { Line, Table } from "./Table";
 import { Totals } from "./Totals";
-import { cachedShare, count, dollars, spent, sum, tokensOf, type Usage } from "./words";
+import { count, dollars, sum, tokensOf, type Usage } from "./words";
 
 const measures = {
   cost: { measure: (usage: Usage) => usage.cost ?? 0, show: dollars },
@@ -87,30 +87,3 @@ function Report({ report, measure, show }: { report: Wire["UsageReport"] } & typ
     </>
   );
 }
-
-const Table = ({ heading, children }: { heading: string; children: ReactNode }) => (
-  <Scroller label={`Usage by ${heading.toLowerCase()}`}>
-    <table className="w-full text-right whitespace-nowrap tabular-nums">
-      <thead className="text-[0.8125rem] text-muted">
-        <tr className="*:pb-1.5 *:pl-4 *:font-normal *:first:pl-0 *:first:text-left">
-          {[heading, "Cost", "In", "Cached", "Out"].map((name) => (
-            <th key={name}>{name}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
-  </Scroller>
-);
-
-const Line = ({ usage, children }: { usage: Usage; children: ReactNode }) => (
-  <tr className="border-t *:py-2 *:not-first:pl-4">
-    <th scope="row" className="min-w-40 text-left font-normal wrap-anywhere whitespace-normal">
-      {children}
-    </th>
-    <td>{spent(usage)}</td>
-    <td>{count(usage.input)}</td>
-    <td>{cachedShare(usage)}</td>
-    <td>{count(usage.output)}</td>
-  </tr>
-);

@@ -1,3 +1,4 @@
+import { Link } from "wouter";
 import { Page } from "../frame/Page";
 import { Connect } from "../settings/Connect";
 import { TourButton } from "./TourButton";
@@ -15,6 +16,9 @@ export default function Welcome() {
           </p>
         </div>
         <Connect />
+        <Link href="/settings/organisation" className="self-center text-muted underline">
+          Use your organisation's models
+        </Link>
         <div className="flex flex-wrap items-center justify-center gap-3 text-center text-muted *:last:text-ink">
           <span>No model yet? See how it works with a scripted one.</span>
           <TourButton />

@@ -1,0 +1,21 @@
+package node
+
+import (
+	"tidebreak/internal/api"
+	"tidebreak/internal/team/audit"
+	"tidebreak/internal/team/gateway"
+	"tidebreak/internal/turn/journal"
+)
+
+// addGateway makes a team's server a gateway, and lets any other Tidebreak sign in to one.
+func addGateway(s *api.Server) {
+	s.Audit, s.Link = audit.New(s.DB), gateway.NewLink(s.DB, s.Secrets, s.Journal.ListsChanged)
+	if s.Team {
+		s.Gateway = &gateway.Gateway{
+			DB: s.DB, Secrets: s.Secrets, Users: s.Users, Providers: s.Providers, REST: s.REST, Audit: s.Audit, Log: s.Log,
+			Changed: func() { s.Journal.ListsChanged(journal.Everyone) },
+			Watch:   func(user string) (<-chan struct{}, func()) { return api.UserChanges(s.Journal, user) },
+		}
+	}
+	s.Providers.Gateway = s.Catalogue()
+}
