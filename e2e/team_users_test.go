@@ -35,10 +35,11 @@ func harmless(service string) values {
 		"verdict": {"approve"}, "reach": {"none"}, "service": {"searxng"}, "uri": {"file:///plan"}, "tool": {"append"},
 		"method": {"GET"}, "arguments": {object{}}, "files": {appFiles("Other")}, "base_url": {service}, "key": {"other-key"},
 		"paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},
+		"group": {"staff"}, "everyone": {true}, "allow": {true},
 	}
-	for name := range strings.FieldsSeq(`Idempotency-Key after agents_at_once answers anyway archived args at auth authorization_url bearer bearer_env before budget
+	for name := range strings.FieldsSeq(`Idempotency-Key action after agents_at_once answers anyway archived args at auth authorization_url bearer bearer_env before budget
 		cache_read cache_write certificates client_id client_secret command comments context cursor days delivery dir document effort efforts encoding env env_from
-		focus format from groups headers hosts images instructions key_name limit max_output mode names note outlines position proxy proxy_login reason reasoning
+		focus format from groups headers hosts images instructions key_name limit max_output mode names note outcome outlines position proxy proxy_login reason reasoning
 		remove replace scope scopes secret set steps timeout_ms title token_url tools trusts_unconfined unlink until verify version while_responding wider zone`) {
 		v[name] = nil
 	}
@@ -69,8 +70,10 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 	_, callback, _ := strings.Cut(sentBackTo(t, call[struct{ URL string }](t, p.server, "POST /api/v1/mcp-servers/remote/sign-in", "").URL), "?")
 	tracker := call[struct{ Revision string }](t, p.server, "POST /api/v1/apis", jsonOf(object{
 		"name": "tracker", "config": object{"base_url": service + "/" + mark, "auth": "bearer"}, "secrets": object{"secret": mark + "-secret"},
-		"source": object{"outlines": []object{{"id": "list", "method": "GET", "path": "/issues", "summary": mark}}},
+		"source": object{"outlines": []object{{"id": "list", "method": "GET", "path": "/issues", "summary": mark}, {"id": "other", "method": "GET", "path": "/other"}}},
 	}))
+	granted := p.makes("POST /gateway-grants", object{"api": "tracker", "operations": []string{"list", "other"}, "to": object{"user": p.id}})
+	p.makes("POST /gateway-grants", object{"model": "own/model", "to": object{"user": p.id}})
 	app := call[struct{ ID, Terms string }](t, p.server, "POST /api/v1/apps", jsonOf(object{"files": appFiles(mark, object{"api": "tracker", "operations": []string{"list"}})}))
 	p.makes("PUT /apps/"+app.ID+"/grant", object{"terms": app.Terms})
 	p.makes("PATCH /apps/"+app.ID+"/storage", object{"set": object{"note": mark}})
@@ -100,9 +103,9 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 	content := blob.Name([]byte(mark)) // The output's first version, which also passes for a result and a page.
 	return values{
 		"chat": {id}, "project": {project}, "app": {app.ID}, "api": {"tracker"}, "server": {"ledger", "remote"}, "provider": {"own"},
-		"user": {p.id, "owner@example.com"}, "token": {token.ID}, "grant": {now.Grants[0].ID}, "card": {now.Cards[0].ID}, "approved": {now.Cards[0].ID},
+		"user": {p.id, "owner@example.com"}, "token": {token.ID}, "grant": {now.Grants[0].ID, granted}, "card": {now.Cards[0].ID}, "approved": {now.Cards[0].ID},
 		"message": {now.Queue[0].ID}, "source": {source}, "sources": {source}, "attachments": {source}, "calls": {now.Cards[0].ID},
-		"blob": {content}, "page": {content}, "revision": {"1", tracker.Revision}, "terms": {app.Terms}, "connection": {"tracker"}, "operation": {"list"},
+		"blob": {content}, "page": {content}, "revision": {"1", tracker.Revision}, "terms": {app.Terms}, "connection": {"tracker"}, "operation": {"list"}, "operations": {"list"},
 		"id": {"list", "own/model"}, "model": {"own/model"}, "utility_model": {"own/model"}, "url": {service + "/callback?" + callback}, "to": {now.Workspace},
 		"path": {"report.html", "output/report.html", filepath.Join(now.Workspace, "output/report.html"), "../../" + id + "/workspace/output/report.html", now.Workspace, folder},
 	}
@@ -238,8 +241,8 @@ func filesIn(t *testing.T, dir string) map[string]string {
 	return files
 }
 
-// managesUsers are the operations with which an admin rightly sees or changes another's account.
-var managesUsers = []string{"change-user", "list-tokens", "revoke-token"}
+// managesUsers are the operations with which an admin rightly sees or changes another's account, or their grants.
+var managesUsers = []string{"change-user", "list-tokens", "revoke-token", "withdraw-gateway-grant"}
 
 func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -281,7 +284,7 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 				if other == admin && slices.Contains(managesUsers, op.ID) {
 					continue
 				}
-				if op.ID == "sign-out" {
+				if op.ID == "sign-out" || op.ID == "end-gateway-token" {
 					other, _ = other.newToken(api.NewToken{Name: "spare"})
 				}
 				for _, a := range g.attempts(method, path, op, nil) {

@@ -176,8 +176,6 @@ func reason(all []Access) string {
 		switch {
 		case access.Changed && access.Kind == Folder:
 			reasons = append(reasons, access.Name+" now stands for another folder.")
-		case access.Changed && access.Where == "" && access.Kind == Gateway:
-			reasons = append(reasons, access.Name+" is no longer open to you.")
 		case access.Changed && access.Where == "":
 			reasons = append(reasons, access.Name+" is no longer connected.")
 		case access.Changed:

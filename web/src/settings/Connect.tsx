@@ -11,7 +11,9 @@ import { type Provider, setProvider } from "./providers";
 /** The ways to connect a provider, on the first run and in Settings. */
 export function Connect() {
   const isMember = useIsMember();
-  const presets = useProviders().data?.filter(({ added, kind }) => !added && kind !== "gateway" && !(isMember && kind === "local")) ?? [];
+  const presets =
+    useProviders().data?.filter(({ added, kind }) => !added && kind !== "gateway" && !(isMember && kind === "local")) ??
+    [];
   return (
     <div className="listing *:py-4">
       <HostedKey providers={presets.filter(({ kind }) => kind === "hosted")} />
