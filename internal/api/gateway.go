@@ -66,8 +66,8 @@ func listGatewayAPIs(ctx context.Context, s session, _ None) ([]gateway.API, err
 
 // GatewayTypeRef names an operation or a type.
 type GatewayTypeRef struct {
-	API  string `query:"api"`
-	Name string `query:"name"`
+	API  string `query:"api" required:"true"`
+	Name string `query:"name" required:"true"`
 }
 
 // GatewayTypes describe one.

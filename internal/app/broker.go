@@ -69,6 +69,9 @@ func (l *Library) Call(ctx context.Context, owner, id string, call Call) (Result
 	if entry.Target, entry.Writes = p.target, p.writes; r.id == "" { // It was deleted or unshared meanwhile.
 		return Result{}, err
 	} else if err != nil {
+		if problem.KindOf(err) == problem.Conflict { // An admin's change may have ended the grant, unknown to the open page.
+			l.changed(owner)
+		}
 		return Result{}, errors.Join(err, l.log(ctx, r, new(entry.ended(Refused, err))))
 	}
 	if p.writes {

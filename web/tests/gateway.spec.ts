@@ -173,12 +173,9 @@ test("a laptop signs in, and uses the gateway's model and app until they are wit
   await admin.reload();
   await expect(admin.getByRole("row", { name: /member@example.com/ })).toContainText("$");
   await look(admin, "gateway-admin");
-  const withdraw = async (name: string) => {
-    await button(admin.getByRole("listitem", { name }), "Withdraw").click();
-    await button(admin.getByRole("dialog"), "Withdraw").click();
-    await expect(admin.getByRole("dialog")).toBeHidden();
-  };
-  await withdraw("crm");
+  await button(admin.getByRole("listitem", { name: "crm" }), "Withdraw").click();
+  await button(admin.getByRole("dialog"), "Withdraw").click();
+  await expect(admin.getByRole("dialog")).toBeHidden();
   await button(frameOf(page), "Again").click();
   await expect(sheetOf(page)).toContainText("has withdrawn it");
   await expect(button(page, "Grant and open")).toBeDisabled();
@@ -187,8 +184,9 @@ test("a laptop signs in, and uses the gateway's model and app until they are wit
   await page.goto(laptop.url);
   await send(page, org.script("Take your time", "say Thinking it over + hang"));
   await expect(transcript(page)).toContainText("Thinking it over");
-  await withdraw(model);
-  await expect(page.getByRole("main")).toContainText(`doesn't grant you ${model}, or has withdrawn it`);
+  // From another process, as another node would. The wait is shorter than the server's own recheck.
+  await org.cli("gateway", "withdraw", JSON.parse(await org.cli("gateway", "grants", "--json"))[0].id, "--yes");
+  await expect(page.getByRole("main")).toContainText(`doesn't grant you ${model}, or has withdrawn it`, { timeout: 5000 });
 
   await page.goto(`${laptop.url}/settings/organisation`);
   await button(page, "Sign out").click();
@@ -221,7 +219,9 @@ test("the command line signs in, and says when the sign-in has ended", async ({ 
   expect(await laptop.cli("gateway", "catalogue")).toMatch(
     /gateway\/openai-compatible\/scripted\s+api\s+crm\s+getAccount/,
   );
-  expect(await laptop.cli("-p", '=> call read_gateway {"api":"crm"} => echo')).toContain("Get an account");
+  const chat = await laptop.cli("chat", "create");
+  await laptop.cli("chat", "send", chat, '=> call read_gateway {"api":"crm"} => echo');
+  expect(await laptop.cli("chat", "wait", chat)).toContain("Get an account");
   expect(await org.cli("gateway", "usage")).toContain("member@example.com");
   expect(await org.cli("gateway", "audit", "--action", "grant")).toContain("For everyone");
 
@@ -235,7 +235,7 @@ test("the command line signs in, and says when the sign-in has ended", async ({ 
   expect(await org.cli("gateway", "grants")).not.toContain("crm");
 });
 
-test("members chat with no key, and share an app that each consents to", async ({ org, visit }) => {
+test("members chat with no key, and share an app that each consents to", async ({ org, crm, visit }) => {
   await org.cli("user", "add", "owner@example.com", "--group", "sales");
   await org.cli("gateway", "grant", model, "--everyone", "--yes");
   await org.cli("gateway", "grant", "crm", "getAccount", "closeAccount", "--group", "sales", "--yes");
@@ -285,6 +285,10 @@ test("members chat with no key, and share an app that each consents to", async (
   await button(member, "Grant and open").click();
   await expect(frameOf(member).getByRole("heading")).toHaveText("Account at /accounts/7");
 
+  await org.api("PUT", "/apis/crm", settingsOf(`${crm}/v2`));
+  await button(frameOf(member), "Again").click();
+  await expect(sheetOf(member)).toContainText("credential of crm has changed");
+
   await owner.goto(`${org.url}/apps/${id}?share`);
   await expect(sheetOf(owner)).toBeVisible();
   await look(owner, "share-panel-consent");
@@ -294,7 +298,7 @@ test("members chat with no key, and share an app that each consents to", async (
   await asOwner("share", id, "--group", "sales", "--yes");
   expect(await asOwner("shares", id)).toContain("the group sales");
   await button(member, "Grant and open").click();
-  await expect(frameOf(member).getByRole("heading")).toHaveText("Account at /accounts/7");
+  await expect(frameOf(member).getByRole("heading")).toHaveText("Account at /v2/accounts/7");
   await org.cli("user", "edit", "member@example.com", "--group", "", "--yes");
   await expect(member.getByText("This app isn't here")).toBeVisible();
   await asOwner("unshare", id, "--group", "sales");

@@ -50,6 +50,7 @@ test("signing in leads to the page that was asked for, and signing out ends it",
   await signIn(page, "member");
   expect(page.url()).toBe(org.url + asked);
   await expect(page.getByText("member@example.com · Member · In staff")).toBeVisible();
+  expect(await org.app.cli("gateway", "audit")).toMatch(/member@example.com +sign-in .* done +As: member; in staff/);
 
   await button(page, "New token").click();
   await page.getByLabel("What it is for").fill("Nightly report");

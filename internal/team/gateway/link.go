@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -174,17 +175,20 @@ func (l *Link) SignIn(ctx context.Context, owner, address string) (page string, 
 // keep stores a sign-in in place of any before, which it revokes if it can.
 func (l *Link) keep(ctx context.Context, s stored, grant oauth.Grant) (err error) {
 	var user users.User
-	if err := l.get(ctx, s.url, grant.AccessToken, routes+"/account", &user); err != nil {
-		return err
+	var models, apis json.RawMessage
+	for part, into := range map[string]any{"account": &user, modelsPart: &models, apisPart: &apis} {
+		if err := l.get(ctx, s.url, grant.AccessToken, routes+"/"+part, into); err != nil {
+			return err
+		}
 	}
 	if s.sealedToken, err = l.secrets.Seal(ctx, []byte(grant.AccessToken), s.purpose()); err != nil {
 		return err
 	}
 	_ = l.revoke(ctx, s.owner) // Or else it expires.
 	defer l.forget(s.owner)
-	_, err = l.db.Exec(ctx, `INSERT INTO gateway_links (owner, url, account, expires, sealed_token, models, apis) VALUES ($1, $2, $3, $4, $5, '[]', '[]')
-		ON CONFLICT (owner) DO UPDATE SET url = $2, account = $3, expires = $4, sealed_token = $5, models = '[]', apis = '[]'`,
-		s.owner, s.url, db.Text(user.Label()), grant.Expiry.UnixMilli(), s.sealedToken)
+	_, err = l.db.Exec(ctx, `INSERT INTO gateway_links (owner, url, account, expires, sealed_token, models, apis) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (owner) DO UPDATE SET url = $2, account = $3, expires = $4, sealed_token = $5, models = $6, apis = $7`,
+		s.owner, s.url, db.Text(user.Label()), grant.Expiry.UnixMilli(), s.sealedToken, string(models), string(apis))
 	return err
 }
 
