@@ -18,7 +18,7 @@ type recipient struct {
 func (f *fixture) share(app string) recipient {
 	u, err := f.people.Add(f.Context(), users.NewUser{Email: "member@example.com", Groups: []string{"sales"}})
 	f.check(err)
-	f.refused(recipient{f, u.ID, app}.calls("crm"), "There is no app")
+	f.refused(recipient{f, u.ID, app}.tries(), "There is no app")
 	f.check(f.Share(f.Context(), owner, app, sales))
 	return recipient{f, u.ID, app}
 }
@@ -30,8 +30,8 @@ func (r recipient) consent() error {
 	return err
 }
 
-func (r recipient) calls(connection string) error {
-	_, err := r.Call(r.Context(), r.id, r.app, Call{Connection: connection, Operation: "get"})
+func (r recipient) tries() error {
+	_, err := r.Call(r.Context(), r.id, r.app, Call{Connection: "crm", Operation: "get"})
 	return err
 }
 
@@ -47,9 +47,9 @@ func TestARecipientGetsTheCodeAndNothingElse(t *testing.T) {
 	if apps, err := f.List(ctx, r.id); len(apps) != 1 || apps[0].SharedBy != "Operator" || apps[0].Granted {
 		t.Errorf("%+v, %v", apps, err)
 	}
-	f.refused(r.calls("crm"), "no consent")
+	f.refused(r.tries(), "no consent")
 	f.check(r.consent())
-	f.check(r.calls("crm"))
+	f.check(r.tries())
 	f.check(f.Store(ctx, r.id, id, StorageChange{Clear: true, Remove: []string{"a"}, Set: map[string]string{"b": "theirs"}}))
 	theirs, _ := f.Storage(ctx, r.id, id)
 	ours, _ := f.Storage(ctx, owner, id)
@@ -96,17 +96,17 @@ func TestARecipientIsAskedAgainOrStoppedAtOnce(t *testing.T) {
 	r := f.share(f.publish("", reading).ID)
 	f.check(r.consent())
 	f.publish(r.app, reading)
-	f.check(r.calls("crm"))
+	f.check(r.tries())
 	for _, capabilities := range []string{writing, reading} {
 		f.publish(r.app, capabilities)
-		f.refused(r.calls("crm"), "no consent")
+		f.refused(r.tries(), "no consent")
 	}
 	f.check(r.consent())
 	open := f.Frame(r.id, r.app, 4)
 	stopped := func() {
 		t.Helper()
 		_, err := open(ctx)
-		for _, err := range []error{err, r.calls("crm"), f.Store(ctx, r.id, r.app, StorageChange{Clear: true})} {
+		for _, err := range []error{err, r.tries(), f.Store(ctx, r.id, r.app, StorageChange{Clear: true})} {
 			f.refused(err, "There is no app")
 		}
 	}
@@ -122,5 +122,5 @@ func TestARecipientIsAskedAgainOrStoppedAtOnce(t *testing.T) {
 	f.check(f.Unshare(ctx, owner, r.app, alone))
 	stopped()
 	f.check(f.Share(ctx, owner, r.app, alone))
-	f.refused(r.calls("crm"), "no consent")
+	f.refused(r.tries(), "no consent")
 }

@@ -186,7 +186,9 @@ test("a laptop signs in, and uses the gateway's model and app until they are wit
   await expect(transcript(page)).toContainText("Thinking it over");
   // From another process, as another node would. The wait is shorter than the server's own recheck.
   await org.cli("gateway", "withdraw", JSON.parse(await org.cli("gateway", "grants", "--json"))[0].id, "--yes");
-  await expect(page.getByRole("main")).toContainText(`doesn't grant you ${model}, or has withdrawn it`, { timeout: 5000 });
+  await expect(page.getByRole("main")).toContainText(`doesn't grant you ${model}, or has withdrawn it`, {
+    timeout: 5000,
+  });
 
   await page.goto(`${laptop.url}/settings/organisation`);
   await button(page, "Sign out").click();

@@ -6609,9 +6609,9 @@ export interface operations {
     };
     "get-gateway-types": {
         parameters: {
-            query?: {
-                api?: string;
-                name?: string;
+            query: {
+                api: string;
+                name: string;
             };
             header?: never;
             path?: never;

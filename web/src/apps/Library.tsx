@@ -72,7 +72,11 @@ export default function Library() {
                   </span>
                 </span>
                 <span className="flex flex-wrap items-center justify-between gap-2 text-xs text-muted">
-                  <span className="min-w-0 wrap-anywhere">{app.shared_by ? `Shared by ${app.shared_by}` : `${plural(app.revisions, "revision")} · ${when(app.updated)}`}</span>
+                  <span className="min-w-0 wrap-anywhere">
+                    {app.shared_by
+                      ? `Shared by ${app.shared_by}`
+                      : `${plural(app.revisions, "revision")} · ${when(app.updated)}`}
+                  </span>
                   <Granted granted={app.granted} />
                 </span>
               </Link>
