@@ -24,6 +24,8 @@ import (
 	"tidebreak/internal/project"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
+	"tidebreak/internal/team/audit"
+	"tidebreak/internal/team/gateway"
 	"tidebreak/internal/team/sso"
 	"tidebreak/internal/team/users"
 	"tidebreak/internal/tool/mcp"
@@ -51,6 +53,9 @@ type Server struct {
 	Apps      *app.Library
 	REST      *rest.APIs
 	Users     *users.Directory
+	Audit     *audit.Log
+	Gateway   *gateway.Gateway // nil unless it is a team's
+	Link      *gateway.Link
 	Log       *slog.Logger
 
 	Host              host.Keeper    // nil unless it is a team's
@@ -122,17 +127,6 @@ func defineUnlisted[In, Out any](id, route, summary string, handle func(context.
 	return op
 }
 
-var statuses = map[problem.Kind]int{
-	problem.Unexpected:  http.StatusInternalServerError,
-	problem.Invalid:     http.StatusUnprocessableEntity,
-	problem.NotFound:    http.StatusNotFound,
-	problem.Conflict:    http.StatusConflict,
-	problem.Unavailable: http.StatusServiceUnavailable,
-	problem.TooMany:     http.StatusTooManyRequests,
-	problem.Forbidden:   http.StatusForbidden,
-	problem.DiskFull:    http.StatusInsufficientStorage,
-}
-
 // databaseAway is the type that tells this 503 from one about a provider or a connected app.
 const databaseAway = "urn:tidebreak:database-away"
 
@@ -142,11 +136,11 @@ func (s *Server) httpError(err error) error {
 	}
 	kind := problem.KindOf(err)
 	if errors.Is(err, db.ErrAway) {
-		return &huma.ErrorModel{Type: databaseAway, Title: http.StatusText(statuses[kind]), Status: statuses[kind], Detail: err.Error()}
+		return &huma.ErrorModel{Type: databaseAway, Title: http.StatusText(kind.Status()), Status: kind.Status(), Detail: err.Error()}
 	} else if kind == problem.Unexpected {
 		s.Log.Error("A request failed.", "error", err)
 	}
-	return huma.NewError(statuses[kind], err.Error())
+	return huma.NewError(kind.Status(), err.Error())
 }
 
 // orEmpty keeps a list from being null on the wire.
