@@ -282,9 +282,13 @@ func TestAUserWhoHasFilledTheirShareCanFreeIt(t *testing.T) {
 	greedy, other := tm.add("greedy@example.com"), tm.add("member@example.com")
 	large := object{"files": appFiles(strings.Repeat("x", 80))}
 	large["files"].(map[string][]byte)["data.txt"] = make([]byte, 1_100_000)
-	app, id := greedy.makes("POST /apps", large), greedy.makes("POST /chats", object{})
+	id, app := greedy.makes("POST /chats", object{}), greedy.makes("POST /apps", large)
 
 	greedy.gets(507, "allows each user 1.0 MB", "POST /chats/"+id+"/messages", object{"text": "Hello"})
+	greedy.gets(507, "allows each user", "POST /chats", object{})
+	greedy.gets(507, "allows each user", "POST /projects", object{"name": "More"})
+	greedy.gets(507, "allows each user", "PATCH /apps/"+app+"/storage", object{"set": object{"a": "b"}})
+	greedy.makes("PATCH /apps/"+app+"/storage", object{"clear": true})
 	if _, text := greedy.request(t, "POST /api/v1/uploads?name=a.txt", "Some text", "Content-Type", "text/plain"); !strings.Contains(text, "allows each user") {
 		t.Errorf("an upload: %s", text)
 	}

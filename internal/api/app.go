@@ -19,7 +19,7 @@ var (
 	ListApps  = define("list-apps", "GET /apps", "List apps, the last updated first", listApps)
 	ImportApp = define("import-app", "POST /apps", "Check a bundle, and publish it as a new app or as the next revision of one", importApp)
 	GetApp    = define("get-app", "GET /apps/{app}", "Get an app with all that it asks for", getApp)
-	DeleteApp = define("delete-app", "DELETE /apps/{app}", "Delete an app with its history, storage and log", deleteApp)
+	DeleteApp = define("delete-app", "DELETE /apps/{app}", "Delete an app with its history, storage and log, or remove a shared one from your library", deleteApp)
 
 	ChooseAppFolder = define("choose-app-folder", "PUT /apps/{app}/folders", "Say which folder a name in an app's manifest stands for", chooseAppFolder)
 	GrantApp        = define("grant-app", "PUT /apps/{app}/grant", "Consent to the access that was shown", grantApp)
@@ -203,5 +203,14 @@ func getAppStorage(ctx context.Context, s session, in AppRef) (map[string]string
 }
 
 func changeAppStorage(ctx context.Context, s session, in AppRequest[app.StorageChange]) (None, error) {
+	var size int
+	for key, value := range in.Body.Set {
+		size += len(key) + len(value)
+	}
+	if size > 0 { // Removing makes room, so it is never refused.
+		if err := s.checkRoom(ctx, int64(size)); err != nil {
+			return None{}, err
+		}
+	}
 	return None{}, s.Apps.Store(ctx, s.owner, in.App, in.Body)
 }

@@ -221,6 +221,9 @@ func (s session) configure(ctx context.Context, settings ChatSettings) ([]journa
 type NewChat struct{ Body ChatSettings }
 
 func createChat(ctx context.Context, s session, in NewChat) (Chat, error) {
+	if err := s.checkRoom(ctx, 0); err != nil {
+		return Chat{}, err
+	}
 	commands, err := s.configure(ctx, in.Body)
 	if err != nil {
 		return Chat{}, err

@@ -76,6 +76,9 @@ func (s session) projectEdits(settings ProjectSettings) (edits []project.Edit, e
 }
 
 func createProject(ctx context.Context, s session, in NewProject) (project.Project, error) {
+	if err := s.checkRoom(ctx, 0); err != nil {
+		return project.Project{}, err
+	}
 	if in.Body.Name == nil {
 		in.Body.Name = new("")
 	}

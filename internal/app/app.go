@@ -157,7 +157,7 @@ func (l *Library) List(ctx context.Context, owner string) ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := l.loadWhere(ctx, owner, condition, args...)
+	records, err := l.loadWhere(ctx, owner, condition+` AND u.removed IS NOT TRUE`, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -178,13 +178,15 @@ func (r record) summary(now terms) Summary {
 	return Summary{r.id, r.manifest.Name, r.manifest.Description, r.revision, r.updated, r.grants(now), r.sharedBy}
 }
 
-// Delete removes an app with its history, and everyone's storage, log and grant.
+// Delete removes an app with its history, and everyone's storage, log and grant. Of someone else's, it removes only the caller's use.
 func (l *Library) Delete(ctx context.Context, owner, id string) error {
-	r, err := l.loadOwn(ctx, owner, id)
+	r, err := l.load(ctx, owner, id)
 	if err != nil {
 		return err
+	} else if r.sharedBy != "" {
+		return l.remove(ctx, owner, id)
 	}
-	defer l.changed(l.audienceOf(ctx, r))
+	defer l.tell(l.audienceOf(ctx, r))
 	l.throttles.Delete([2]string{owner, id})
 	_, err = l.db.Exec(ctx, `DELETE FROM apps WHERE id = $1`, id)
 	return err

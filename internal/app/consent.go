@@ -243,7 +243,7 @@ func (l *Library) setGrant(ctx context.Context, owner, id, granted string) error
 		if _, err := lock(ctx, tx, owner, id); err != nil {
 			return err
 		}
-		return tx.Queue(ctx, `UPDATE app_uses SET granted = $3 WHERE app = $1 AND owner = $2`, id, owner, granted)
+		return tx.Queue(ctx, `UPDATE app_uses SET granted = $3, removed = removed AND $4 WHERE app = $1 AND owner = $2`, id, owner, granted, granted == "")
 	})
 }
 

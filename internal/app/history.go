@@ -103,7 +103,14 @@ func (l *Library) Frame(owner, id string, revision int) frame.Loader {
 	}
 }
 
-// Size returns how many bytes the files of an owner's apps take.
+// Size returns how many bytes the files of an owner's apps take, and what apps have stored for them.
+// It leaves out apps that are no longer shared with them, since they can't free that.
 func (l *Library) Size(ctx context.Context, owner string) (int64, error) {
-	return db.One(ctx, l.db, db.Column[int64], `SELECT COALESCE(SUM(octet_length(content)), 0) FROM app_files WHERE app IN (SELECT id FROM apps WHERE owner = $1)`, owner)
+	condition, args, err := usable(ctx, l.db, owner)
+	if err != nil {
+		return 0, err
+	}
+	return db.One(ctx, l.db, db.Column[int64], `SELECT
+		(SELECT COALESCE(SUM(octet_length(content)), 0) FROM app_files WHERE app IN (SELECT id FROM apps WHERE owner = $1)) +
+		(SELECT COALESCE(SUM(s.size), 0) FROM apps a JOIN app_storage s ON s.app = a.id AND s.owner = $1 WHERE `+condition+`)`, args...)
 }

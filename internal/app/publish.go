@@ -204,6 +204,6 @@ func (l *Library) append(ctx context.Context, c checked) (Detail, error) {
 		return Detail{}, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	l.changed(l.audienceOf(ctx, c.record))
+	l.tell(l.audienceOf(ctx, c.record))
 	return l.Get(ctx, c.owner, c.id)
 }

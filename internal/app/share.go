@@ -74,7 +74,7 @@ func (l *Library) Share(ctx context.Context, owner, id string, with users.Audien
 	if err != nil {
 		return err
 	}
-	defer l.changed(everyone)
+	defer l.tell([]string{owner, users.Alone(key)})
 	_, err = l.db.Exec(ctx, `INSERT INTO app_shares (app, audience, owner, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, id, key, owner, time.Now().UnixMilli())
 	return err
 }
@@ -85,7 +85,7 @@ func (l *Library) Unshare(ctx context.Context, owner, id string, with users.Audi
 	if err != nil {
 		return err
 	}
-	defer l.changed(everyone)
+	defer l.tell([]string{owner, users.Alone(key)})
 	return l.db.Write(ctx, func(tx *db.Tx) error {
 		if _, err := lock(ctx, tx, owner, id); err != nil {
 			return err
@@ -105,12 +105,40 @@ func (l *Library) Unshare(ctx context.Context, owner, id string, with users.Audi
 	})
 }
 
+// remove takes a shared app out of a user's library. Only their own consent brings it back, so sharing it again can't pester them.
+func (l *Library) remove(ctx context.Context, user, id string) error {
+	defer l.changed(user)
+	return l.db.Write(ctx, func(tx *db.Tx) error {
+		_, err := lock(ctx, tx, user, id)
+		for _, change := range []string{`UPDATE app_uses SET removed = TRUE, granted = '', folders = '{}'`, `DELETE FROM app_storage`, `DELETE FROM app_calls`} {
+			if err == nil {
+				err = tx.Queue(ctx, change+` WHERE app = $1 AND owner = $2`, id, user)
+			}
+		}
+		return err
+	})
+}
+
 // audienceOf returns whose lists change with an app.
-func (l *Library) audienceOf(ctx context.Context, r record) string {
-	if keys, err := l.shareKeys(ctx, r.id); err != nil || len(keys) > 0 {
-		return everyone
+func (l *Library) audienceOf(ctx context.Context, r record) []string {
+	keys, err := l.shareKeys(ctx, r.id)
+	if err != nil {
+		return []string{everyone}
 	}
-	return r.owner
+	owners := []string{r.owner}
+	for _, key := range keys {
+		owners = append(owners, users.Alone(key))
+	}
+	return owners
+}
+
+func (l *Library) tell(owners []string) {
+	if slices.Contains(owners, everyone) {
+		owners = []string{everyone}
+	}
+	for _, owner := range owners {
+		l.changed(owner)
+	}
 }
 
 // sameAccess reports whether two manifests ask for the same, whatever the names stand for.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"testing"
 
 	"tidebreak/internal/problem"
@@ -65,7 +66,7 @@ func TestARecipientGetsTheCodeAndNothingElse(t *testing.T) {
 	_, earlier := f.Files(ctx, r.id, id, 1)
 	_, changes := f.Changes(ctx, r.id, id, 2)
 	_, shares := f.Shares(ctx, r.id, id)
-	for i, err := range []error{published, restored, earlier, changes, shares, f.Delete(ctx, r.id, id), f.Share(ctx, r.id, id, users.Audience{Group: "all"}), f.Unshare(ctx, r.id, id, sales)} {
+	for i, err := range []error{published, restored, earlier, changes, shares, f.Share(ctx, r.id, id, users.Audience{Group: "all"}), f.Unshare(ctx, r.id, id, sales)} {
 		if problem.KindOf(err) != problem.Forbidden {
 			t.Errorf("attempt %d: %v", i, err)
 		}
@@ -123,4 +124,69 @@ func TestARecipientIsAskedAgainOrStoppedAtOnce(t *testing.T) {
 	stopped()
 	f.check(f.Share(ctx, owner, r.app, alone))
 	f.refused(r.tries(), "no consent")
+}
+
+func TestARecipientRemovesAnAppUntilTheyConsentAgain(t *testing.T) {
+	f, ctx := setUp(t), t.Context()
+	r := f.share(f.grant(f.publish("", reading).ID))
+	f.check(r.consent())
+	f.check(r.tries())
+	for _, user := range []string{owner, r.id} {
+		f.check(f.Store(ctx, user, r.app, StorageChange{Set: map[string]string{"a": "b"}}))
+	}
+	listed := func() int {
+		apps, err := f.List(ctx, r.id)
+		f.check(err)
+		return len(apps)
+	}
+	f.check(f.Delete(ctx, r.id, r.app))
+	theirs, _ := f.Storage(ctx, r.id, r.app)
+	ours, _ := f.Storage(ctx, owner, r.app)
+	if log, _ := f.Log(ctx, r.id, r.app, 0, 10); listed()+len(theirs)+len(log) != 0 || len(ours) != 1 || !f.get(r.app).Granted {
+		t.Errorf("%d listed; stored %v and %v; logged %v", listed(), theirs, ours, log)
+	}
+	f.refused(r.tries(), "no consent")
+
+	f.check(f.Unshare(ctx, owner, r.app, sales))
+	f.check(f.Share(ctx, owner, r.app, sales))
+	f.publish(r.app, writing)
+	if f.check(f.Revoke(ctx, r.id, r.app)); listed() != 0 {
+		t.Error("it came back unasked")
+	}
+	if f.check(r.consent()); listed() != 1 {
+		t.Error("consent didn't bring it back")
+	}
+}
+
+func TestStorageCountsAgainstWhoeverCanFreeIt(t *testing.T) {
+	f, ctx := setUp(t), t.Context()
+	r := f.share(f.publish("", reading).ID)
+	size := func(user string) int64 {
+		size, err := f.Size(ctx, user)
+		f.check(err)
+		return size
+	}
+	files := size(owner)
+	f.check(f.Store(ctx, owner, r.app, StorageChange{Set: map[string]string{"a": "b"}}))
+	f.check(f.Store(ctx, r.id, r.app, StorageChange{Set: map[string]string{"a": "bcd"}}))
+	shared := size(r.id)
+	f.check(f.Unshare(ctx, owner, r.app, sales))
+	if size(owner) != files+2 || shared != 4 || size(r.id) != 0 {
+		t.Errorf("the owner has %d more; the recipient %d, and then %d", size(owner)-files, shared, size(r.id))
+	}
+}
+
+func TestSharingWithOneUserTellsNobodyElse(t *testing.T) {
+	f, ctx := setUp(t), t.Context()
+	u, err := f.people.Add(ctx, users.NewUser{Email: "member@example.com"})
+	f.check(err)
+	id := f.publish("", reading).ID
+	var told []string
+	f.changed = func(owner string) { told = append(told, owner) }
+	f.check(f.Share(ctx, owner, id, users.Audience{User: u.Email}))
+	f.publish(id, writing)
+	f.check(f.Share(ctx, owner, id, sales))
+	if want := []string{owner, u.ID, owner, u.ID, everyone}; !slices.Equal(told, want) {
+		t.Errorf("told %q, want %q", told, want)
+	}
 }

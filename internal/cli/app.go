@@ -43,7 +43,7 @@ func (a *app) appCommands() *cobra.Command {
 		a.command("diff ID [REVISION]", "Show what a revision changed; by default the last", a.appDiff),
 		a.command("restore ID REVISION", "Append a copy of an earlier revision", a.appRestore),
 		a.appImport(), a.appExport(), a.appShare(), a.appUnshare(), a.appShares(),
-		a.command("delete ID", "Delete an app with its history, storage and log", a.appDelete))
+		a.command("delete ID", "Delete an app with its history, storage and log, or remove a shared one", a.appDelete))
 }
 
 func sharedBy(s local.Summary) string {
@@ -214,11 +214,15 @@ func (a *app) appRestore(ctx context.Context, args []string) error {
 func (a *app) appDelete(ctx context.Context, args []string) error {
 	ref := api.AppRef{App: args[0]}
 	detail, err := api.GetApp.Call(ctx, a.client, ref)
+	question, outcome := "Delete "+detail.Name+" with its history and all that it has stored?", "Deleted."
+	if detail.SharedBy != "" {
+		question, outcome = "Remove "+detail.Name+" from your library, with all that it has stored for you?", "Removed. Granting it again brings it back."
+	}
 	if err == nil {
-		err = a.confirm(ctx, "Delete "+detail.Name+" with its history and all that it has stored?")
+		err = a.confirm(ctx, question)
 	}
 	if err == nil {
 		_, err = api.DeleteApp.Call(ctx, a.client, ref)
 	}
-	return a.done(err, "Deleted.")
+	return a.done(err, "%s", outcome)
 }

@@ -262,6 +262,7 @@ CREATE TABLE app_uses (
     owner   TEXT NOT NULL,
     folders TEXT NOT NULL DEFAULT '{}', -- the path that each folder's name stands for on this machine
     granted TEXT NOT NULL DEFAULT '',   -- the access that they consented to
+    removed BOOLEAN NOT NULL DEFAULT FALSE, -- from their library, though it is shared with them
     PRIMARY KEY (app, owner)
 );
 

@@ -67,6 +67,14 @@ func (d *Directory) Audience(ctx context.Context, key string) (Audience, error) 
 	return Audience{Everyone: true}, nil
 }
 
+// Alone returns the id of the one user that a key stands for, or nothing if it may be many.
+func Alone(key string) string {
+	if id, ok := strings.CutPrefix(key, userKey); ok {
+		return id
+	}
+	return ""
+}
+
 // Within returns the SQL condition that a column holds the key of an audience that a user is in, with the
 // query's arguments, which it adds to. A user who is disabled or unknown is in none.
 func Within(ctx context.Context, q db.Querier, user, column string, args ...any) (condition string, all []any, err error) {

@@ -103,6 +103,7 @@ function Options({ app }: { app: Wire["AppDetail"] }) {
     await api.DELETE("/api/v1/apps/{app}", inApp(app.id));
     navigate("/apps");
   });
+  const verb = app.shared_by ? "Remove" : "Delete";
   const revise = () => {
     addToDraft("new", `Change the app ${app.name} (${app.id}):`);
     navigate("/");
@@ -118,22 +119,26 @@ function Options({ app }: { app: Wire["AppDetail"] }) {
         <MenuItem icon={Download} onSelect={() => save.mutate()}>
           Export
         </MenuItem>
-        {!app.shared_by && (
-          <MenuItem icon={Trash2} onSelect={() => setDeleting(true)}>
-            Delete
-          </MenuItem>
-        )}
+        <MenuItem icon={Trash2} onSelect={() => setDeleting(true)}>
+          {verb}
+        </MenuItem>
       </Menu>
       {deleting && (
         <Confirm
-          title={`Delete ${app.name}?`}
-          action="Delete"
+          title={`${verb} ${app.name}?`}
+          action={verb}
           busy={remove.isPending}
           onConfirm={() => remove.mutate()}
           onClose={() => setDeleting(false)}
         >
-          Its {plural(app.revisions, "revision")}, its log and all that it has stored are deleted for good
-          {team && ", also for anyone it is shared with"}. Your folders and connected apps stay as they are.
+          {app.shared_by ? (
+            "It leaves your library, and your consent, your log and all that it has stored for you are deleted. To have it back, open its link and grant it again."
+          ) : (
+            <>
+              Its {plural(app.revisions, "revision")}, its log and all that it has stored are deleted for good
+              {team && ", also for anyone it is shared with"}. Your folders and connected apps stay as they are.
+            </>
+          )}
         </Confirm>
       )}
     </>
