@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -32,6 +33,15 @@ var (
 func UserChanges(j *journal.Journal, id string) (changes <-chan struct{}, stop func()) {
 	signal := j.ListChanges(credentialsOf(id))
 	return signal.C, signal.Close
+}
+
+// GrantsChanged raises that signal, and has windows fetch again, for one user or for [journal.Everyone].
+func GrantsChanged(j *journal.Journal, id string) {
+	if id == journal.Everyone {
+		j.ListsChanged(id)
+	} else {
+		UserChanged(j, id)
+	}
 }
 
 var errNoGateway = problem.Conflict.Errorf("This Tidebreak serves one person, and has no gateway of its own. Add --server URL to work on your organisation's.")
@@ -84,12 +94,29 @@ func getGatewayTypes(ctx context.Context, s session, in GatewayTypeRef) (Gateway
 type GatewayCallRequest struct{ Body gateway.Call }
 
 func relayCall(ctx context.Context, s session, in GatewayCallRequest) (gateway.Answer, error) {
-	release, err := s.limits.relays.Take(ctx, nil)
+	release, err := s.awaitRelay(ctx)
 	if err != nil {
 		return gateway.Answer{}, err
 	}
 	defer release()
 	return s.Gateway.Answer(ctx, s.owner, in.Body)
+}
+
+// awaitRelay takes one of the user's slots. A request that waited through its token's end is refused.
+func (s session) awaitRelay(ctx context.Context) (release func(), err error) {
+	var waited bool
+	if release, err = s.limits.relays.Take(ctx, func() { waited = true }); err != nil || !waited || s.token.ID == "" {
+		return release, err
+	}
+	tokens, err := s.Users.Tokens(ctx, s.owner)
+	if err == nil && !slices.ContainsFunc(tokens, func(t users.Token) bool { return t.ID == s.token.ID }) {
+		err = errTokenEnded
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
 }
 
 // GatewayConsentRequest is the request to answer a sign-in.
@@ -135,9 +162,13 @@ func (s *Server) serveGatewayReply(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, errNoGateway)
 		return
 	}
-	release, err := s.limits.relays.Take(r.Context(), nil)
+	asking := s.sessionOf(r.Context())
+	release, err := asking.awaitRelay(r.Context())
 	if err != nil {
-		return // The caller has gone.
+		if r.Context().Err() == nil {
+			s.fail(w, err)
+		}
+		return
 	}
 	defer release()
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPrompt))
@@ -145,7 +176,6 @@ func (s *Server) serveGatewayReply(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusRequestEntityTooLarge, "The conversation is over the gateway's limit, or did not all arrive.")
 		return
 	}
-	asking := s.sessionOf(r.Context())
 	ctx, end := context.WithCancelCause(r.Context())
 	var watching sync.WaitGroup
 	defer watching.Wait()

@@ -4,7 +4,6 @@ import (
 	"tidebreak/internal/api"
 	"tidebreak/internal/team/audit"
 	"tidebreak/internal/team/gateway"
-	"tidebreak/internal/turn/journal"
 )
 
 // addGateway makes a team's server a gateway, and lets any other Tidebreak sign in to one.
@@ -13,7 +12,7 @@ func addGateway(s *api.Server) {
 	if s.Team {
 		s.Gateway = &gateway.Gateway{
 			DB: s.DB, Secrets: s.Secrets, Users: s.Users, Providers: s.Providers, REST: s.REST, Audit: s.Audit, Log: s.Log,
-			Changed: func() { s.Journal.ListsChanged(journal.Everyone) },
+			Changed: func(user string) { api.GrantsChanged(s.Journal, user) },
 			Watch:   func(user string) (<-chan struct{}, func()) { return api.UserChanges(s.Journal, user) },
 		}
 	}

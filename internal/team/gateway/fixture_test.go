@@ -58,7 +58,7 @@ func newOrg(t *testing.T) *org {
 		DB: database, Secrets: secrets, Users: people, Audit: audit.New(database), Log: log,
 		Providers: provider.New(database, secrets, func(string) string { return "" }),
 		REST:      rest.New(database, rest.Options{DataDir: dir, Secrets: secrets, Host: people.IsAdmin}),
-		Changed:   func() { chats.ListsChanged(journal.Everyone) },
+		Changed:   func(user string) { api.GrantsChanged(chats, user) },
 		Watch:     func(user string) (<-chan struct{}, func()) { return api.UserChanges(chats, user) },
 	}}
 	o.Providers.Host, o.Providers.Gateway = people.IsAdmin, o.Gateway

@@ -66,8 +66,8 @@ type Gateway struct {
 	REST      *rest.APIs
 	Audit     *audit.Log
 	Log       *slog.Logger
-	// Changed tells every node that the grants have changed.
-	Changed func()
+	// Changed tells every node that a user's grants have changed; with none, that anyone's may have.
+	Changed func(user string)
 	// Watch signals that, and each change to one user, until stop is called.
 	Watch func(user string) (changes <-chan struct{}, stop func())
 }

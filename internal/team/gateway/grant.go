@@ -105,7 +105,7 @@ func (g *Gateway) Grant(ctx context.Context, admin users.User, o Offer) (Grant, 
 	if err != nil {
 		return Grant{}, err
 	}
-	g.Changed()
+	g.Changed(users.Alone(r.audience))
 	return g.view(ctx, r)
 }
 
@@ -176,7 +176,7 @@ func (g *Gateway) Withdraw(ctx context.Context, admin users.User, id string) err
 	if err != nil {
 		return err
 	}
-	defer g.Changed()
+	defer g.Changed(users.Alone(r.audience))
 	return g.DB.Write(ctx, func(tx *db.Tx) error {
 		if _, err := g.Audit.Append(ctx, tx, admin, r.entry(audit.Withdraw, to)); err != nil {
 			return err

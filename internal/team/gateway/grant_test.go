@@ -118,3 +118,27 @@ func TestAMemberChatsWithoutAKeyOnceGranted(t *testing.T) {
 		t.Errorf("the default is %q, %v", ref, err)
 	}
 }
+
+func TestAGrantToOneUserIsToldToThemAlone(t *testing.T) {
+	o := newOrg(t)
+	ofMember, stop := o.Watch(o.member.ID)
+	defer stop()
+	ofAdmin, stop := o.Watch(o.admin.ID)
+	defer stop()
+	told := func(changes <-chan struct{}) bool {
+		select {
+		case <-changes:
+			return true
+		default:
+			return false
+		}
+	}
+	_, _ = told(ofMember), told(ofAdmin)
+	grant, err := o.Grant(o.Context(), o.admin, gateway.Offer{Model: "house/a", To: users.Audience{User: o.member.Email}})
+	o.check(err)
+	granted := told(ofMember)
+	o.check(o.Withdraw(o.Context(), o.admin, grant.ID))
+	if withdrawn, other := told(ofMember), told(ofAdmin); !granted || !withdrawn || other {
+		t.Errorf("told of the grant: %v; of its end: %v; another was told: %v", granted, withdrawn, other)
+	}
+}
