@@ -31,7 +31,7 @@ type values map[string][]any
 // harmless names can refer to nobody's things. Those without a value are optional, and left out.
 func harmless(service string) values {
 	v := values{
-		"name": {"other"}, "text": {"=> say Hello."}, "email": {"added@example.com"}, "query": {"plan"}, "q": {"list"},
+		"ask": {"true"}, "name": {"other"}, "text": {"=> say Hello."}, "email": {"added@example.com"}, "query": {"plan"}, "q": {"list"},
 		"verdict": {"approve"}, "reach": {"none"}, "service": {"searxng"}, "uri": {"file:///plan"}, "tool": {"append"},
 		"method": {"GET"}, "arguments": {object{}}, "files": {appFiles("Other")}, "base_url": {service}, "key": {"other-key"},
 		"paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},

@@ -15,7 +15,15 @@ var (
 	SignOutGateway     = define("sign-out-gateway", "DELETE /gateway-link", "Sign out of the organisation's server, and revoke the token there", signOutGateway)
 )
 
-func getGatewayLink(ctx context.Context, s session, _ None) (gateway.Status, error) {
+// GatewayLinkQuery says how hard to look.
+type GatewayLinkQuery struct {
+	Ask bool `query:"ask" doc:"Ask the server too, which may take ten seconds"`
+}
+
+func getGatewayLink(ctx context.Context, s session, in GatewayLinkQuery) (gateway.Status, error) {
+	if in.Ask {
+		return s.Link.Check(ctx, s.owner)
+	}
 	return s.Link.Status(ctx, s.owner)
 }
 

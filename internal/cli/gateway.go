@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -15,7 +16,7 @@ import (
 func (a *app) gatewayCommands() *cobra.Command {
 	return group("gateway", "Use an organisation's models and connected apps, or grant them",
 		a.command("sign-in URL", "Sign in to your organisation's server, in your browser", a.gatewaySignIn),
-		a.command("status", "Say where this Tidebreak is signed in", a.gatewayStatus),
+		a.command("status", "Say where this Tidebreak is signed in, and whether that server answers", a.gatewayStatus),
 		listing(a, "catalogue", "List what your organisation grants you", table[granted]{
 			empty: "Your organisation grants you nothing yet. Ask one of its admins.", header: "KIND\tNAME\tOPERATIONS",
 			row: func(g granted) []string { return []string{g.Kind, g.Name, strings.Join(g.Operations, ", ")} },
@@ -42,16 +43,17 @@ func (a *app) gatewaySignIn(ctx context.Context, args []string) error {
 }
 
 func (a *app) gatewayStatus(ctx context.Context, _ []string) error {
-	status, err := api.GetGatewayLink.Call(ctx, a.client, api.None{})
+	status, err := api.GetGatewayLink.Call(ctx, a.client, api.GatewayLinkQuery{Ask: true})
 	if err != nil || status.URL == "" {
 		return a.done(err, "This Tidebreak is signed in to no other. See `tidebreak gateway sign-in --help`.")
 	}
 	a.out.field("server", status.URL)
 	a.out.field("account", status.Account)
 	a.out.field("until", status.Expires.Local().Format(time.DateTime))
-	// Asking for the catalogue finds out whether the server still takes the token.
-	_, err = api.ListGatewayAPIs.Call(ctx, a.client, api.None{})
-	return err
+	if fault := cmp.Or(status.Problem, status.Away); fault != "" {
+		return errors.New(fault)
+	}
+	return nil
 }
 
 // granted is a line of the catalogue.

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,6 +59,9 @@ func (c connections) check(ctx context.Context) []Check {
 }
 
 func (c connections) provider(ctx context.Context, p provider.Status) Check {
+	if p.Kind == provider.GatewayName && p.BaseURL != "" {
+		return c.link(ctx)
+	}
 	name := "Provider " + p.Name
 	if !c.unlocked && p.Key == provider.KeyStored {
 		return Check{name, Warning, sealedAway}
@@ -67,6 +71,19 @@ func (c connections) provider(ctx context.Context, p provider.Status) Check {
 		return Check{name, Warning, "It answers, but lists no model. Load one there, or name the model yourself."}
 	}
 	return outcome(name, "It lists "+count(len(models), "model")+".", err)
+}
+
+// link asks the server itself, since its last catalogue stands while it is away.
+func (c connections) link(ctx context.Context) Check {
+	const name = "Your organisation's server"
+	if !c.unlocked {
+		return Check{name, Warning, sealedAway}
+	}
+	status, err := c.Link.Check(ctx, c.owner)
+	if fault := cmp.Or(status.Problem, status.Away); fault != "" {
+		err = errors.New(fault)
+	}
+	return outcome(name, status.URL+" answers, and knows you as "+status.Account+".", err)
 }
 
 func (c connections) server(ctx context.Context, s mcp.Server) Check {

@@ -11,6 +11,7 @@ import (
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/sandbox"
 	"tidebreak/internal/secret"
+	"tidebreak/internal/team/gateway"
 	"tidebreak/internal/tool/mcp"
 )
 
@@ -42,6 +43,7 @@ type Parts struct {
 	Secrets   *secret.Box
 	Providers *provider.Registry
 	MCP       *mcp.Servers
+	Link      *gateway.Link
 }
 
 // Run checks the machine, and an owner's providers and MCP servers.

@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
@@ -44,7 +45,9 @@ func (l *Link) exchange(ctx context.Context, method, origin, token, path string,
 		return problem.Unavailable.Errorf("%s did not answer as a Tidebreak server does (%w). Check the address and your network.", origin, cause)
 	}
 	response, err := l.transport.RoundTrip(request)
-	if err != nil {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return problem.Unavailable.Errorf("The certificate of %s was refused (%w). Have this computer trust your organisation's certificate authority, or tell one of its admins.", origin, untrusted.Err)
+	} else if err != nil {
 		return unanswered(err)
 	}
 	defer response.Body.Close()

@@ -58,6 +58,7 @@ type Status struct {
 	Account string    `json:"account,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
 	Problem string    `json:"problem,omitempty" doc:"Why the user must sign in again"`
+	Away    string    `json:"away,omitempty" doc:"Why the server can't be used now, if it was asked"`
 }
 
 // A stored is an owner's sign-in, with the catalogue as it last came.
@@ -122,6 +123,18 @@ func (l *Link) Status(ctx context.Context, owner string) (Status, error) {
 		status.Problem = err.Error()
 	}
 	return status, nil
+}
+
+// Check is Status, after asking the server whether it is there and still takes the token.
+func (l *Link) Check(ctx context.Context, owner string) (Status, error) {
+	asked := l.signedIn(ctx, owner, func(s stored, token string) error {
+		return l.get(ctx, s.url, token, routes+"/account", new(users.User))
+	})
+	status, err := l.Status(ctx, owner)
+	if asked != nil && status.URL != "" && status.Problem == "" {
+		status.Away = asked.Error()
+	}
+	return status, err
 }
 
 // originOf reads a server's address. Its errors don't quote it, since it may be a sign-in link.

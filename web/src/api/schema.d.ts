@@ -191,7 +191,7 @@ export interface paths {
         get: operations["get-app"];
         put?: never;
         post?: never;
-        /** Delete an app with its history, storage and log */
+        /** Delete an app with its history, storage and log, or remove a shared one from your library */
         delete: operations["delete-app"];
         options?: never;
         head?: never;
@@ -2532,6 +2532,8 @@ export interface components {
         };
         GatewayStatus: {
             account?: string;
+            /** @description Why the server can't be used now, if it was asked */
+            away?: string;
             /** Format: date-time */
             expires?: string;
             /** @description Why the user must sign in again */
@@ -6292,7 +6294,10 @@ export interface operations {
     };
     "get-gateway-link": {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Ask the server too, which may take ten seconds */
+                ask?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;

@@ -13,8 +13,11 @@ import { Catalogue } from "./Catalogue";
 export default function Organisation() {
   const account = useAccount();
   const { data: link, error } = useList("gateway link", () => api.GET("/api/v1/gateway-link"));
+  // Apart, since a server that is away may take long to say so.
+  const asked = useList("gateway answer", () => api.GET("/api/v1/gateway-link", { params: { query: { ask: true } } }));
   const signOut = useAction(() => api.DELETE("/api/v1/gateway-link"));
   if (!account || !link) return <Failure error={error} />;
+  const fault = link.problem ?? asked.data?.away;
   const signedIn = link.url && !link.problem;
   return (
     <>
@@ -35,9 +38,9 @@ export default function Organisation() {
               </Entry>
             </div>
           )}
-          {link.problem && (
+          {fault && (
             <Notice tone="warn">
-              <Sentence text={link.problem} />
+              <Sentence text={fault} />
             </Notice>
           )}
           {!signedIn && <SignIn last={link.url} />}
