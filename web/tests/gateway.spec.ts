@@ -1,15 +1,17 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test as base, expect, type Page } from "@playwright/test";
 import { button, send, sidebar, transcript } from "./fixtures";
 import { look, picture } from "./look";
+import { Organisation } from "./organisation";
 import { bin, call, firstMatch, goodKey, Tidebreak } from "./tidebreak";
 
 const crmKey = "crm-key-0123456789";
 
 interface Fixtures {
-  /** A team's server, whose operator has a provider and the connected app crm. */
+  team: Organisation;
+  /** That team's server, whose operator has a provider and the connected app crm. */
   org: Tidebreak;
   /** Someone's own Tidebreak, with no model and no key. */
   laptop: Tidebreak;
@@ -24,17 +26,6 @@ const outlines = [
 ];
 const settingsOf = (base_url: string) => ({ config: { base_url, auth: "bearer" }, secrets: { secret: crmKey } });
 
-async function running(app: Tidebreak, use: (app: Tidebreak) => Promise<void>, env = () => ({})) {
-  try {
-    await app.prepare();
-    Object.assign(app.env, env());
-    await app.start();
-    await use(app);
-  } finally {
-    await app.close();
-  }
-}
-
 const test = base.extend<Fixtures>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from the pattern.
   crm: async ({}, use) => {
@@ -47,31 +38,44 @@ const test = base.extend<Fixtures>({
     await use(`http://127.0.0.1:${server.address().port}`);
     server.close().closeAllConnections();
   },
-  org: async ({ crm }, use) => {
-    const org = new Tidebreak({ postgres: true });
-    const env = () => ({ TIDEBREAK_OPENAI_COMPATIBLE_BASE_URL: org.modelURL, OPENAI_COMPATIBLE_API_KEY: goodKey });
-    await running(
-      org,
-      async () => {
-        await org.api("POST", "/apis", { name: "crm", source: { outlines }, ...settingsOf(crm) });
-        await org.api("PUT", `/model-overrides?id=${model}`, { context: 128_000, price: { input: 3, output: 15 } });
-        await org.cli("user", "add", "member@example.com", "--group", "sales");
-        await use(org);
-      },
-      env,
-    );
-  },
   // biome-ignore lint/correctness/noEmptyPattern: As above.
-  laptop: ({}, use) => running(new Tidebreak(), use),
+  team: async ({}, use) => {
+    const team = new Organisation();
+    try {
+      await team.start("localhost", { OPENAI_COMPATIBLE_API_KEY: goodKey });
+      await use(team);
+    } finally {
+      await team.close();
+    }
+  },
+  org: async ({ team: { app }, crm }, use) => {
+    await app.api("POST", "/apis", { name: "crm", source: { outlines }, ...settingsOf(crm) });
+    await app.api("PUT", `/model-overrides?id=${model}`, { context: 128_000, price: { input: 3, output: 15 } });
+    await use(app);
+  },
+  laptop: async ({ team }, use) => {
+    const laptop = new Tidebreak();
+    laptop.env.SSL_CERT_FILE = team.certificate;
+    try {
+      await laptop.prepare();
+      await laptop.start();
+      await use(laptop);
+    } finally {
+      await laptop.close();
+    }
+  },
   visit: async ({ browser }, use) => {
     const faults: string[] = [];
     await use(async (link) => {
-      const context = await browser.newContext();
+      const context = await browser.newContext({ ignoreHTTPSErrors: true });
       context.on("weberror", (error) => faults.push(error.error().stack));
       context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
       const page = await context.newPage();
       await page.goto(link);
-      await expect(page.locator("#main")).toBeVisible();
+      const [main, mine] = [page.locator("#main"), button(page, "It is mine")];
+      await expect(main.or(mine)).toBeVisible();
+      if (await mine.isVisible()) await mine.click();
+      await expect(main).toBeVisible();
       return page;
     });
     await Promise.all(browser.contexts().map((context) => context.close()));
@@ -96,28 +100,28 @@ const frameOf = (page: Page) => page.frameLocator("iframe[title=Accounts]");
 const sheetOf = (page: Page) => page.getByRole("region", { name: "Consent" });
 
 test("a laptop signs in, and uses the gateway's model and app until they are withdrawn", async ({
+  team,
   org,
   laptop,
   crm,
   visit,
 }) => {
   test.slow();
-  const admin = await visit(org.link);
-  await admin.goto(`${org.url}/settings/gateway`);
+  const admin = await visit(await org.cli("user", "link", "local"));
+  await admin.goto(`${team.url}/settings/gateway`);
   await button(admin, "Add a grant").click();
   await admin.getByLabel("Model", { exact: true }).fill("scripted");
-  await admin.getByLabel("Group", { exact: true }).fill("sales");
+  await admin.getByLabel("Group", { exact: true }).fill("staff");
   await button(admin, "Grant").click();
   await button(admin, "Add a grant").click();
   await admin.getByLabel("What").selectOption("Operations of crm");
   await admin.getByRole("checkbox", { name: /getAccount/ }).check();
-  await admin.getByLabel("Group", { exact: true }).fill("sales");
+  await admin.getByLabel("Group", { exact: true }).fill("staff");
   await look(admin, "gateway-grant");
   await button(admin, "Grant").click();
-  await expect(admin.getByRole("listitem", { name: "crm" })).toContainText("The group sales · getAccount");
+  await expect(admin.getByRole("listitem", { name: "crm" })).toContainText("The group staff · getAccount");
 
-  const page = await visit(await org.cli("user", "link", "member@example.com"));
-  await page.goto(laptop.link);
+  const page = await visit(laptop.link);
   await expect(page.getByText("Welcome to Tidebreak")).toBeVisible();
   await look(page, "gateway-welcome");
   await page.getByRole("link", { name: "Use your organisation's models" }).click();
@@ -125,10 +129,12 @@ test("a laptop signs in, and uses the gateway's model and app until they are wit
   await button(page, "Sign in").click();
   await expect(page.getByRole("alert")).toContainText("unencrypted");
   await look(page, "gateway-sign-in");
-  await page.getByLabel("Address").fill(org.url);
+  await page.getByLabel("Address").fill(team.url);
   const opening = page.context().waitForEvent("page");
   await button(page, "Sign in").click();
   const consent = await opening;
+  await button(consent, "Sign in").click();
+  await button(consent, "member").click();
   await expect(sheetOf(consent)).toContainText(/member@example.com.*scripted.*getAccount/);
   await look(consent, "gateway-authorize");
   await button(consent, "Allow").click();
@@ -197,7 +203,13 @@ test("a laptop signs in, and uses the gateway's model and app until they are wit
 
   await admin.getByRole("link", { name: "Audit log" }).click();
   const log = admin.getByRole("list", { name: "Audit log" });
-  for (const entry of ["Sign-in: Gateway", "Call: crm getAccount", "Withdrawal: crm", "Withdrawn during", "Added"])
+  for (const entry of [
+    "Sign-in: Gateway",
+    "Call: crm getAccount",
+    "Withdrawal: crm",
+    "Withdrawn during",
+    "identity provider",
+  ])
     await expect(log).toContainText(entry);
   await look(admin, "gateway-audit");
   await admin.getByLabel("Outcome").selectOption("Stopped");
@@ -207,12 +219,13 @@ test("a laptop signs in, and uses the gateway's model and app until they are wit
   await look(admin, "gateway-audit-narrow");
 });
 
-test("the command line signs in, and says when the sign-in has ended", async ({ org, laptop, visit }) => {
+test("the command line signs in, and says when the sign-in has ended", async ({ team, org, laptop, visit }) => {
+  await org.cli("user", "add", "member@example.com");
   await org.cli("gateway", "grant", model, "--everyone", "--yes");
   await org.cli("gateway", "grant", "crm", "getAccount", "--user", "member@example.com", "--yes");
   const page = await visit(await org.cli("user", "link", "member@example.com"));
   // With no PATH it finds no browser to open.
-  const signIn = spawn(bin("tidebreak"), ["gateway", "sign-in", org.url], { env: { ...laptop.env, PATH: "" } });
+  const signIn = spawn(bin("tidebreak"), ["gateway", "sign-in", team.url], { env: { ...laptop.env, PATH: "" } });
   const ended = once(signIn, "exit");
   await page.goto(await firstMatch(signIn.stderr, /http\S+authorize\S+/));
   signIn.stderr.resume();
@@ -231,14 +244,36 @@ test("the command line signs in, and says when the sign-in has ended", async ({ 
   await expect(laptop.cli("gateway", "status")).rejects.toThrow("has expired, or was revoked");
   const own = await visit(laptop.link);
   await own.goto(`${laptop.url}/settings/organisation`);
-  await expect(own.getByLabel("Address")).toHaveValue(org.url);
+  await expect(own.getByLabel("Address")).toHaveValue(team.url);
   await look(own, "gateway-expired");
   await org.cli("gateway", "withdraw", JSON.parse(await org.cli("gateway", "grants", "--json"))[0].id, "--yes");
   expect(await org.cli("gateway", "grants")).not.toContain("crm");
 });
 
-test("members chat with no key, and share an app that each consents to", async ({ org, crm, visit }) => {
-  await org.cli("user", "add", "owner@example.com", "--group", "sales");
+test("a laptop trusts only a known certificate, and says when the server is away", async ({ team, laptop, visit }) => {
+  const untrusting = { ...laptop.env, SSL_CERT_FILE: "", TIDEBREAK_DATA_DIR: `${laptop.home}/other`, PATH: "" };
+  const said = (env: Record<string, string>, ...args: string[]) =>
+    new Promise((resolve) => execFile(bin("tidebreak"), args, { env }, (_, out, errors) => resolve(out + errors)));
+  expect(await said(untrusting, "gateway", "sign-in", team.url)).toContain("Have this computer trust");
+
+  const page = await visit(laptop.link);
+  await page.goto((await laptop.api("POST", "/gateway-link/sign-in", { url: team.url })).url);
+  for (const choice of ["Sign in", "member", "Allow"]) await button(page, choice).click();
+  await expect(page.getByText("You are signed in")).toBeVisible();
+  expect(await laptop.cli("gateway", "status")).toContain("member@example.com");
+  const check = () => said(laptop.env, "doctor");
+  expect(await check()).toMatch(/ok +Your organisation's server: .* knows you as member@example.com/);
+
+  await team.killNodes();
+  await expect(laptop.cli("gateway", "status")).rejects.toThrow("did not answer");
+  expect(await check()).toMatch(/failed +Your organisation's server: .* did not answer/);
+  await page.goto(`${laptop.url}/settings/organisation`);
+  await expect(page.getByText("did not answer")).toBeVisible();
+  await look(page, "gateway-away");
+});
+
+test("members chat with no key, and share an app that each consents to", async ({ team, org, crm, visit }) => {
+  for (const name of ["owner", "member"]) await org.cli("user", "add", `${name}@example.com`, "--group", "sales");
   await org.cli("gateway", "grant", model, "--everyone", "--yes");
   await org.cli("gateway", "grant", "crm", "getAccount", "closeAccount", "--group", "sales", "--yes");
   const owner = await visit(await org.cli("user", "link", "owner@example.com"));
@@ -252,7 +287,7 @@ test("members chat with no key, and share an app that each consents to", async (
   org.env.TIDEBREAK_TOKEN = await org.cli("token", "create", "tests", "--user", "owner@example.com");
   const asOwner = (...args: string[]) => org.cli("--server", org.url, "app", ...args);
   const [{ id }] = JSON.parse(await asOwner("list", "--json"));
-  await owner.goto(`${org.url}/apps/${id}`);
+  await owner.goto(`${team.url}/apps/${id}`);
   await button(owner, "Grant and open").click();
   await frameOf(owner)
     .getByText("No note")
@@ -281,7 +316,7 @@ test("members chat with no key, and share an app that each consents to", async (
   await owner.reload();
   await expect(frameOf(owner).getByText("The owner's note")).toBeVisible();
 
-  await owner.goto(org.url);
+  await owner.goto(team.url);
   await publish("Let it close accounts", { app: id, manifest: manifest("getAccount", "closeAccount") });
   await expect(sheetOf(member)).toContainText("It asks for more");
   await button(member, "Grant and open").click();
@@ -291,7 +326,7 @@ test("members chat with no key, and share an app that each consents to", async (
   await button(frameOf(member), "Again").click();
   await expect(sheetOf(member)).toContainText("credential of crm has changed");
 
-  await owner.goto(`${org.url}/apps/${id}?share`);
+  await owner.goto(`${team.url}/apps/${id}?share`);
   await expect(sheetOf(owner)).toBeVisible();
   await look(owner, "share-panel-consent");
   await button(owner, "Unshare: member@example.com").click();
@@ -299,6 +334,13 @@ test("members chat with no key, and share an app that each consents to", async (
 
   await asOwner("share", id, "--group", "sales", "--yes");
   expect(await asOwner("shares", id)).toContain("the group sales");
+  await button(member, "Grant and open").click();
+  await expect(frameOf(member).getByRole("heading")).toHaveText("Account at /v2/accounts/7");
+  await button(member, "Options for Accounts").click();
+  await member.getByRole("menuitem", { name: "Remove" }).click();
+  await button(member.getByRole("dialog"), "Remove").click();
+  await expect(member.getByText("No apps yet")).toBeVisible();
+  await member.goto(`${team.url}/apps/${id}`);
   await button(member, "Grant and open").click();
   await expect(frameOf(member).getByRole("heading")).toHaveText("Account at /v2/accounts/7");
   await org.cli("user", "edit", "member@example.com", "--group", "", "--yes");

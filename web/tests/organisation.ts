@@ -22,15 +22,17 @@ export type Account = keyof typeof accounts;
 export class Organisation {
   app = new Tidebreak({ postgres: true });
   url = "";
+  certificate = join(this.app.home, "cert.pem");
   private nodes: ChildProcess[] = [];
   private identity = createServer();
   private proxy?: Server;
 
-  async start() {
+  /** The browser takes the default name for loopback, and Tidebreak for any other host. Only a browser can find it. */
+  async start(host = "tidebreak.localhost", env = {}) {
     await this.app.prepare();
     const ports: number[] = [];
-    await this.startProxy(ports);
-    Object.assign(this.app.env, {
+    await this.startProxy(host, ports);
+    Object.assign(this.app.env, env, {
       TIDEBREAK_OPENAI_COMPATIBLE_BASE_URL: this.app.modelURL,
       TIDEBREAK_PUBLIC_URL: this.url,
       TIDEBREAK_TRUSTED_PROXIES: "127.0.0.1",
@@ -50,17 +52,16 @@ export class Organisation {
     }
   }
 
-  private async startProxy(ports: number[]) {
-    const [key, cert] = [join(this.app.home, "key.pem"), join(this.app.home, "cert.pem")];
-    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=tidebreak.localhost";
+  private async startProxy(host: string, ports: number[]) {
+    const [key, cert] = [join(this.app.home, "key.pem"), this.certificate];
+    const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${host} -addext subjectAltName=DNS:${host}`;
     execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "pipe" });
     let turn = 0;
     this.proxy = createTLSServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) =>
       pipeline(socket, connect(ports[turn++ % ports.length], "127.0.0.1"), socket, () => socket.destroy()),
     );
     await once(this.proxy.listen(0, "127.0.0.1"), "listening");
-    // The browser takes this name for loopback, and Tidebreak for any other host.
-    this.url = `https://tidebreak.localhost:${this.proxy.address().port}`;
+    this.url = `https://${host}:${this.proxy.address().port}`;
   }
 
   private async startIdentity() {
@@ -93,8 +94,10 @@ export class Organisation {
     return issuer;
   }
 
+  killNodes = () => Promise.all(this.nodes.splice(0).map((node) => node.kill("SIGKILL") && once(node, "exit")));
+
   async close() {
-    await Promise.all(this.nodes.map((node) => node.kill("SIGKILL") && once(node, "exit")));
+    await this.killNodes();
     this.proxy?.close();
     this.identity.close().closeAllConnections();
     await this.app.close();
