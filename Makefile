@@ -5,7 +5,7 @@ NFPM_VERSION := v2.48.0
 NFPM := $(TOOLS)/nfpm-$(NFPM_VERSION)/nfpm
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The packages that keep queries.
-STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/team/...
+STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/index ./internal/team/...
 # The end-to-end tests that need PostgreSQL.
 TEAM_TESTS = $(shell grep -l '^//go:build.*postgres' e2e/*.go | xargs grep -oh '^func Test[^(]*' | cut -c6- | paste -sd'|' -)
 # The race detector needs a C compiler.
@@ -88,7 +88,8 @@ bench: build ## Measure beside the floor, pi and Codex
 		$(addprefix bench/peers/,tidebreak.sh pi.sh codex.sh floor.sh)
 	CGO_ENABLED=0 go test ./e2e -run '^$$' -bench 'Start|Broker' -benchtime 200x
 	CGO_ENABLED=0 go test ./internal/model/strict -run '^$$' -bench Step
-	CGO_ENABLED=0 go test ./e2e -run '^$$' -bench Agents -benchtime 5x
+	CGO_ENABLED=0 go test ./e2e -run '^$$' -bench 'Agents|Fork' -benchtime 5x
+	CGO_ENABLED=0 go test ./internal/index -run '^$$' -bench Search -benchtime 20x
 	scripts/with-bubblewrap scripts/with-node go test -tags realparts ./internal/tool/rest ./internal/tool/shell -run '^$$' -bench .
 
 bench-documents: ## Measure reading documents beside markitdown

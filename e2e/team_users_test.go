@@ -31,10 +31,11 @@ type values map[string][]any
 // harmless names can refer to nobody's things. Those without a value are optional, and left out.
 func harmless(service string) values {
 	v := values{
-		"ask": {"true"}, "name": {"other"}, "text": {"=> say Hello."}, "email": {"added@example.com"}, "query": {"plan"}, "q": {"list"},
+		"ask": {"true"}, "name": {"other"}, "text": {"=> say Hello."}, "email": {"added@example.com"}, "query": {"plan"}, "q": {"list", "say"},
 		"verdict": {"approve"}, "reach": {"none"}, "service": {"searxng"}, "uri": {"file:///plan"}, "tool": {"append"},
 		"method": {"GET"}, "arguments": {object{}}, "files": {appFiles("Other")}, "base_url": {service}, "key": {"other-key"},
-		"paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},
+		"{body}": {object{"format": "tidebreak-chat", "items": []object{{"kind": "user", "text": "Hello"}}}},
+		"turn":   {1}, "seq": {3}, "again": {true}, "since": {"2020-01-01T00:00:00Z"}, "paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},
 		"group": {"staff"}, "everyone": {true}, "allow": {true},
 	}
 	for name := range strings.FieldsSeq(`Idempotency-Key action after agents_at_once answers anyway archived args at auth authorization_url bearer bearer_env before budget

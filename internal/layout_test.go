@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"team/sso", "team/cluster"},
 	{"setting", "app", "doctor"},
 	{"frame", "team/gateway"},
-	{"turn"},
+	{"turn", "turn/fork", "turn/export", "index", "backup"},
 	{"turn/journal"},
 	{"turn/transcript", "turn/chat/chattest"},
 	{"turn/chat"},
@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"model"},
 	{"permit"},
 	{"oauth", "host", "team/audit"},
-	{"secret", "db/dbtest", "team/users"},
+	{"snapshot", "secret", "db/dbtest", "team/users"},
 	{"db", "blob", "child", "egress", "scrub", "logs"},
 	{"problem", "loopback", "rank", "quota"},
 }

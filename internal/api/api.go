@@ -19,6 +19,7 @@ import (
 	"tidebreak/internal/db"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
+	"tidebreak/internal/index"
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
@@ -47,6 +48,7 @@ type Server struct {
 	Providers *provider.Registry
 	MCP       *mcp.Servers
 	Sources   source.Store
+	Index     *index.Index
 	Projects  *project.Store
 	Guides    guide.Library
 	Web       *web.Web

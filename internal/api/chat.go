@@ -32,32 +32,34 @@ var (
 
 // A Chat is a chat's state as of one event.
 type Chat struct {
-	ID         string          `json:"id"`
-	Title      string          `json:"title"`
-	Project    string          `json:"project,omitempty"`
-	Status     chat.Activity   `json:"status" enum:"idle,running,waiting"`
-	Archived   bool            `json:"archived"`
-	Seq        int64           `json:"seq" doc:"The last event that this includes: a cursor to follow from"`
-	Model      string          `json:"model"`
-	Effort     model.Effort    `json:"effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max"`
-	Usage      model.Usage     `json:"usage" doc:"Its jobs' too"`
-	Context    chat.Gauge      `json:"context"`
-	Compacting bool            `json:"compacting"`
-	Mode       permit.Mode     `json:"mode" enum:"plan,ask,auto,allow"`
-	Workspace  string          `json:"workspace"`
-	Folders    []permit.Folder `json:"folders" doc:"Its project's, and its own"`
-	Network    permit.Network  `json:"network"`
-	Grants     []permit.Grant  `json:"grants" doc:"Its project's, and its own"`
-	Off        []string        `json:"off" doc:"The MCP tools and servers that are switched off"`
-	Tasks      []tool.Task     `json:"tasks"`
-	Cards      []chat.Card     `json:"cards" doc:"Its own, and then its jobs', whose summaries start with their names"`
-	Jobs       []chat.Job      `json:"jobs" doc:"Its background agents, the oldest first"`
-	Parent     string          `json:"parent,omitempty" doc:"The chat that started it, if it is a background agent"`
-	Steering   []chat.Message  `json:"steering" doc:"Accepted, and waiting for the next model call"`
-	Queue      []chat.Message  `json:"queue"`
-	Paused     bool            `json:"queue_paused"`
-	Undone     []string        `json:"undone" doc:"The calls whose changes were taken back"`
-	LastTurn   *chat.Ending    `json:"last_turn,omitempty"`
+	ID            string          `json:"id"`
+	Title         string          `json:"title"`
+	Project       string          `json:"project,omitempty"`
+	Status        chat.Activity   `json:"status" enum:"idle,running,waiting"`
+	Archived      bool            `json:"archived"`
+	Seq           int64           `json:"seq" doc:"The last event that this includes: a cursor to follow from"`
+	Model         string          `json:"model"`
+	Effort        model.Effort    `json:"effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max"`
+	Usage         model.Usage     `json:"usage" doc:"Its jobs' too"`
+	Context       chat.Gauge      `json:"context"`
+	Compacting    bool            `json:"compacting"`
+	Mode          permit.Mode     `json:"mode" enum:"plan,ask,auto,allow"`
+	Workspace     string          `json:"workspace"`
+	Folders       []permit.Folder `json:"folders" doc:"Its project's, and its own"`
+	Network       permit.Network  `json:"network"`
+	Grants        []permit.Grant  `json:"grants" doc:"Its project's, and its own"`
+	Off           []string        `json:"off" doc:"The MCP tools and servers that are switched off"`
+	Tasks         []tool.Task     `json:"tasks"`
+	Cards         []chat.Card     `json:"cards" doc:"Its own, and then its jobs', whose summaries start with their names"`
+	Jobs          []chat.Job      `json:"jobs" doc:"Its background agents, the oldest first"`
+	Parent        string          `json:"parent,omitempty" doc:"The chat that started it, if it is a background agent"`
+	Steering      []chat.Message  `json:"steering" doc:"Accepted, and waiting for the next model call"`
+	Queue         []chat.Message  `json:"queue"`
+	Paused        bool            `json:"queue_paused"`
+	Undone        []string        `json:"undone" doc:"The calls whose changes were taken back"`
+	Forked        int64           `json:"forked,omitzero" doc:"The event that made it a fork, if it is one"`
+	LastInherited string          `json:"last_inherited,omitempty" doc:"In a fork, calls up to this id are the original's to undo"`
+	LastTurn      *chat.Ending    `json:"last_turn,omitempty"`
 }
 
 // ChatRef names a chat.
@@ -74,7 +76,7 @@ func getChat(ctx context.Context, s session, in ChatRef) (view Chat, err error) 
 			Folders: orEmpty(state.Folders), Grants: orEmpty(state.Grants), Tasks: orEmpty(state.Tasks), Cards: orEmpty(state.Cards()),
 			Steering: orEmpty(state.Due), Queue: orEmpty(state.Queue), Paused: state.Paused(), Off: orEmpty(state.Off), LastTurn: state.Last,
 			Effort: state.Effort, Usage: state.Usage(), Context: state.Gauge(), Compacting: state.Compacting(),
-			Jobs: state.Jobs(), Parent: chat.ParentOf(c.ID), Project: state.Project,
+			Jobs: state.Jobs(), Parent: chat.ParentOf(c.ID), Project: state.Project, Forked: state.Forked, LastInherited: state.LastInherited,
 		}
 	})
 	for _, job := range view.Jobs {

@@ -102,5 +102,5 @@ func schemaName(t reflect.Type, hint string) string {
 	if t == reflect.TypeFor[users.Change]() {
 		return "UserChange"
 	}
-	return map[string]string{"mcp": "MCP", "provider": "Provider", "rest": "REST", "openapi": "REST", "app": "App", "project": "Project", "gateway": "Gateway", "audit": "Audit"}[path.Base(t.PkgPath())] + name
+	return map[string]string{"mcp": "MCP", "provider": "Provider", "rest": "REST", "openapi": "REST", "app": "App", "project": "Project", "gateway": "Gateway", "audit": "Audit", "fork": "Fork", "index": "Index"}[path.Base(t.PkgPath())] + name
 }

@@ -49,7 +49,7 @@ func (d Dir) PutFrom(content io.Reader) (name string, size int64, err error) {
 	name, size, err = NameOf(io.TeeReader(content, file))
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
 		if err = os.Rename(file.Name(), filepath.Join(string(d), name)); err == nil {
-			return name, size, d.sync()
+			return name, size, d.Sync()
 		}
 	}
 	return "", 0, errors.Join(err, os.Remove(file.Name()))
@@ -62,18 +62,43 @@ func (d Dir) Adopt(from Dir, name string) error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
+	return d.Link(file.Name())
+}
+
+// Link gives the directory some files that never change, under the same names.
+func (d Dir) Link(paths ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return err
 	}
-	if err := os.Link(file.Name(), filepath.Join(string(d), name)); err == nil || errors.Is(err, fs.ErrExist) {
-		return d.sync()
+	for _, path := range paths {
+		to := filepath.Join(string(d), filepath.Base(path))
+		if err := os.Link(path, to); err != nil && !errors.Is(err, fs.ErrExist) {
+			if err := d.copyFile(path, to); err != nil {
+				return err
+			}
+		}
 	}
-	_, _, err = d.PutFrom(file)
-	return err
+	return d.Sync()
 }
 
-// sync makes the blob's name durable, and those of the directories that may be as new.
-func (d Dir) sync() error {
+func (d Dir) copyFile(from, to string) error {
+	file, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	name, _, err := d.PutFrom(file)
+	if err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(string(d), name), to)
+}
+
+// Sync makes the names in the directory durable, and those of the directories that may be as new.
+func (d Dir) Sync() error {
 	if runtime.GOOS == "windows" {
 		return nil // a directory can't be synced there
 	}
@@ -118,4 +143,18 @@ func SizeOf(dir string) (size int64) {
 		return nil
 	})
 	return size
+}
+
+// RemoveAll also removes the read-only directories that a command may leave, as Go's module cache does.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // Removing reports what this can't mend.
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

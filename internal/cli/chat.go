@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidebreak/internal/api"
+	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
@@ -20,7 +21,7 @@ import (
 
 func (a *app) chatCommands() *cobra.Command {
 	return group("chat", "Make, read and steer chats",
-		a.chatCreate(), a.chatList(), a.chatShow(), a.chatAgents(), a.chatSend(), a.chatWait(), a.chatStop(), a.chatRetry(), a.chatCompact(), a.chatUndo(),
+		a.chatCreate(), a.chatList(), a.chatSearch(), a.chatShow(), a.chatAgents(), a.chatSend(), a.chatWait(), a.chatStop(), a.chatRetry(), a.chatCompact(), a.chatUndo(), a.chatFork(), a.chatExport(), a.chatImport(),
 		a.chatSet(), a.chatRename(), a.chatArchive("archive", "Take a chat off the list", true), a.chatArchive("unarchive", "Put a chat back on the list", false), a.chatDelete())
 }
 
@@ -115,6 +116,7 @@ func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 func (a *app) chatShow() *cobra.Command {
 	var asJSON bool
+	var from string
 	command := a.command("show ID", "Print a chat's settings and transcript", func(ctx context.Context, args []string) error {
 		current, err := a.getChat(ctx, args[0])
 		if err != nil {
@@ -134,18 +136,32 @@ func (a *app) chatShow() *cobra.Command {
 		}
 		slices.Reverse(pages)
 		items := append([]transcript.Item{}, slices.Concat(pages...)...)
+		first := slices.IndexFunc(items, func(item transcript.Item) bool { return from == "" || item.ID == from })
+		if first < 0 && from != "" {
+			return problem.NotFound.Errorf("This chat has no item %q. Use one that `tidebreak chat search` or `tidebreak activity` lists.", from)
+		}
 		if asJSON {
 			return a.printJSON(struct {
 				api.Chat
 				Instructions []tool.Guide      `json:"instructions"`
 				Items        []transcript.Item `json:"items"`
-			}{current, guides, items})
+			}{current, guides, items[max(first, 0):]})
 		}
 		a.out.chat(current)
 		a.out.guides(guides)
-		for _, item := range items {
-			if item.Kind == transcript.User {
+		turns := 0
+		for i, item := range items {
+			begins := item.Kind == transcript.User && !item.Steering && !item.Imported
+			if begins {
+				turns++
+			}
+			if i < first {
+				continue
+			} else if item.Kind == transcript.User {
 				fmt.Fprintln(a.out)
+			}
+			if begins {
+				a.out.line(dim, fmt.Sprint("Turn ", turns))
 			}
 			a.out.item(item)
 		}
@@ -161,6 +177,7 @@ func (a *app) chatShow() *cobra.Command {
 		return nil
 	})
 	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON object, with each call's arguments and result")
+	command.Flags().StringVar(&from, "from", "", "start at the `ITEM` that a search found")
 	return command
 }
 

@@ -109,9 +109,9 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Work:", a.chatCommands(), a.projectCommands(), a.inboxCommands(), a.queueCommands(), a.sourceCommands(), a.outputCommands(), a.appCommands(), a.usageCommand())
+	section("Work:", a.chatCommands(), a.projectCommands(), a.inboxCommands(), a.queueCommands(), a.sourceCommands(), a.outputCommands(), a.appCommands(), a.activityCommand(), a.usageCommand())
 	section("Access:", a.folderCommands(), a.grantCommands(), a.mcpCommands(), a.restCommands())
-	section("Set-up:", a.providerCommands(), a.modelCommands(), a.searchCommands(), a.settingsCommands(), a.skillCommands(), a.serveCommand(), a.serveFilesCommand(), a.doctorCommand())
+	section("Set-up:", a.providerCommands(), a.modelCommands(), a.searchCommands(), a.settingsCommands(), a.skillCommands(), a.serveCommand(), a.serveFilesCommand(), a.doctorCommand(), a.backupCommand(), a.restoreCommand())
 	section("Team:", a.userCommands(), a.tokenCommands(), a.gatewayCommands())
 	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { a.out.line(plain, "tidebreak "+node.Version()) }})

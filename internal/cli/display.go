@@ -177,6 +177,11 @@ func (s *screen) item(item transcript.Item) {
 	case transcript.Job:
 		job := item.Job
 		s.line(dim, strings.TrimSpace(fmt.Sprintf("The agent %s (%s) %s. %s", oneLine(job.Name), job.ID, job.Status, job.Step)))
+	case transcript.Fork:
+		s.line(dim, fmt.Sprintf("%s (%s).", oneLine(item.Text), item.Origin.From))
+		for _, line := range item.Origin.Lines() {
+			s.line(yellow, oneLine(line))
+		}
 	case transcript.Compaction:
 		s.line(dim, item.Text)
 	case transcript.Notice, transcript.Retry:

@@ -13,10 +13,13 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, forgetKey bool
 	command := &cobra.Command{
 		Use: "doctor", Short: "Check the set-up, and say how to mend what is wrong", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if forgetKey {
+				return a.forgetKey(command.Context())
+			}
 			found, err := a.checkUp(command.Context())
 			switch {
 			case err != nil:
@@ -32,7 +35,19 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
+	command.Flags().BoolVar(&forgetKey, "forget-key", false, "give up on a lost sealing key, and with it the stored secrets")
 	return command
+}
+
+func (a *app) forgetKey(ctx context.Context) error {
+	if err := a.connect(ctx); err != nil {
+		return err
+	}
+	if err := a.confirm(ctx, "Give up the stored keys, tokens and sign-ins for good?"); err != nil {
+		return err
+	}
+	_, err := api.ForgetKey.Call(ctx, a.client, api.None{})
+	return a.done(err, "Done. `tidebreak doctor` lists the providers and servers that need theirs again.")
 }
 
 func (a *app) checkUp(ctx context.Context) (doctor.CheckUp, error) {

@@ -19,6 +19,8 @@ type engine interface {
 	write(ctx context.Context, synced bool, fn func(*Tx) error) error
 	announce(topics []string)
 	watch(ctx context.Context, changed func(topics []string)) error
+	dump(ctx context.Context, dir string) error
+	reclaim(ctx context.Context) error
 	close() error
 }
 
@@ -47,6 +49,9 @@ func (d *DB) Watch(ctx context.Context, changed func(topics []string)) error {
 	}
 	return nil
 }
+
+// Reclaim gives the space of deleted rows back to the system, and clears them from SQLite's log.
+func (d *DB) Reclaim(ctx context.Context) error { return d.engine.reclaim(ctx) }
 
 // Close waits for the write in progress, and closes the database.
 func (d *DB) Close() error { return d.engine.close() }

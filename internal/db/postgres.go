@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"errors"
 	"strings"
 	"time"
@@ -31,6 +32,21 @@ type postgres struct {
 
 // OpenPostgres opens the database at a connection URL. Any number of processes may do so at once.
 func OpenPostgres(ctx context.Context, url string) (*DB, error) {
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	if err := preparePostgres(ctx, config.ConnConfig); err != nil {
+		return nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{engine: &postgres{pool, newNews(pool)}}, nil
+}
+
+func parseURL(url string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil { // The error may quote the password.
 		return nil, problem.Invalid.Errorf("The database URL can't be read. It looks like postgres://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full, with the password percent-encoded.")
@@ -45,33 +61,37 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 	// The name is this process's identity, by which others end its connections once it has gone silent.
 	settings["application_name"] = "tidebreak-" + strings.ToLower(rand.Text()[:12])
 	settings["idle_in_transaction_session_timeout"] = "15s"
-	if err := preparePostgres(ctx, config.ConnConfig); err != nil {
-		return nil, err
-	}
-	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
-	if err != nil {
-		return nil, err
-	}
-	return &DB{engine: &postgres{pool, newNews(pool)}}, nil
+	return config, nil
 }
 
 func preparePostgres(ctx context.Context, config *pgx.ConnConfig) error {
 	pool := stdlib.OpenDB(*config)
 	defer pool.Close() //nolint:errcheck // All that it wrote is committed.
+	if err := checkPostgres(ctx, pool); err != nil {
+		return err
+	}
+	if needed, err := needsMigrating(ctx, pool, func(version int) error { return keepPostgres(ctx, config, version) }); !needed {
+		return err
+	}
+	return migratePostgres(ctx, pool, schemaVersion)
+}
+
+func checkPostgres(ctx context.Context, pool *sql.DB) error {
 	var encoding string
 	if err := pool.QueryRowContext(ctx, `SHOW server_encoding`).Scan(&encoding); err != nil {
 		return problem.Unavailable.Errorf("PostgreSQL can't be reached: %w. Check TIDEBREAK_DATABASE_URL, and that the server is running.", err)
 	} else if encoding != "UTF8" {
 		return problem.Invalid.Errorf("The database has the encoding %s. Make one with `CREATE DATABASE tidebreak ENCODING 'UTF8' TEMPLATE template0`.", encoding)
 	}
-	if current, err := isCurrent(ctx, pool); current || err != nil {
-		return err
-	}
+	return nil
+}
+
+func migratePostgres(ctx context.Context, pool *sql.DB, version int) error {
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 	if err != nil {
 		return err
 	}
-	return migrate(ctx, goose.DialectPostgres, pool, goose.WithSessionLocker(locker))
+	return migrate(ctx, goose.DialectPostgres, pool, version, goose.WithSessionLocker(locker))
 }
 
 // Postgres returns the pool of a PostgreSQL database, and nil for SQLite.
@@ -145,6 +165,8 @@ func (p *postgres) watch(ctx context.Context, changed func([]string)) error {
 	return nil
 }
 
+func (*postgres) reclaim(context.Context) error { return nil } // Autovacuum does.
+
 func (p *postgres) close() error {
 	p.news.close()
 	p.pool.Close()
@@ -210,10 +232,7 @@ func (p *pipeline) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	var code string
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-		code = e.Code
-	}
+	code := codeOf(err)
 	const diskFull, readOnly, deadlock, shutdown = "53100", "25006", "40P01", "57P"
 	switch {
 	case code == diskFull:
@@ -225,4 +244,11 @@ func (p *pipeline) explain(err error) error {
 		return ErrAway
 	}
 	return err
+}
+
+func codeOf(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
 }

@@ -85,13 +85,18 @@ func prepareSQLite(ctx context.Context, path string, pool *sql.DB) (err error) {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
 		_ = file.Close() // Nothing was written.
 	}
-	if current, err := isCurrent(ctx, pool); current || err != nil {
+	needed, err := needsMigrating(ctx, pool, func(version int) error { return copySQLite(ctx, pool, fmt.Sprint(path, ".format-", version)) })
+	if err != nil {
 		return err
 	}
-	if _, err := pool.ExecContext(ctx, `PRAGMA page_size = 16384; PRAGMA journal_mode = WAL`); err != nil {
+	setUp := `PRAGMA journal_mode = WAL` // A copy that has been put back is current, and lacks it.
+	if needed {
+		setUp = `PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; ` + setUp
+	}
+	if _, err := pool.ExecContext(ctx, setUp); err != nil || !needed {
 		return err
 	}
-	return migrate(ctx, goose.DialectSQLite3, pool)
+	return migrate(ctx, goose.DialectSQLite3, pool, schemaVersion)
 }
 
 // explain gives a remedy to the failures that a user can mend.
@@ -108,7 +113,7 @@ func explain(path string, err error) error {
 	case primary == sqlite3.SQLITE_READONLY, primary == sqlite3.SQLITE_CANTOPEN, errors.Is(err, syscall.EACCES), errors.Is(err, syscall.EROFS):
 		return problem.Unavailable.Errorf("%s can't be opened for writing (%w). Mend its permissions, or set TIDEBREAK_DATA_DIR to another folder.", path, err)
 	case primary == sqlite3.SQLITE_NOTADB, primary == sqlite3.SQLITE_CORRUPT:
-		return problem.Unavailable.Errorf("%s is damaged, or is not Tidebreak's (%w). Restore it from a copy, or move it aside to start afresh.", path, err)
+		return problem.Unavailable.Errorf("%s is damaged, or is not Tidebreak's (%w). Put a backup in its place with `tidebreak restore`, or move it aside to start afresh.", path, err)
 	case primary == sqlite3.SQLITE_BUSY:
 		return problem.Unavailable.Errorf("Another program has kept %s locked for a minute. Close it and try again.", path)
 	case code != 0:
@@ -127,7 +132,7 @@ func (d *DB) CheckIntegrity(ctx context.Context) error {
 		verdict, err = failure.Error(), nil
 	}
 	if err == nil && verdict != "ok" {
-		err = problem.Unavailable.Errorf("The database is damaged (%s). Restore tidebreak.db from a copy, or move it aside to start afresh.", strings.Join(strings.Fields(verdict), " "))
+		err = problem.Unavailable.Errorf("The database is damaged (%s). Restore a backup with `tidebreak restore`, or move tidebreak.db aside to start afresh.", strings.Join(strings.Fields(verdict), " "))
 	}
 	return err
 }

@@ -164,6 +164,22 @@ func (w *writer) watch(ctx context.Context, changed func([]string)) error {
 	}
 }
 
+func (w *writer) reclaim(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	if err := w.write(ctx, true, func(tx *Tx) error {
+		_, err := All(ctx, tx, func(Scan) (bool, error) { return true, nil }, `PRAGMA incremental_vacuum`) // It frees a page for each row.
+		return err
+	}); err != nil {
+		return err
+	}
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
+	// Writers wait while this does, so it gives up on a long reader, such as a backup. Later commits overwrite the log.
+	_, err := w.conn.ExecContext(ctx, `PRAGMA busy_timeout = 250; PRAGMA wal_checkpoint(TRUNCATE)`)
+	_, restoring := w.conn.ExecContext(ctx, `PRAGMA busy_timeout = 60000`)
+	return explain(w.path, errors.Join(err, restoring))
+}
+
 func (w *writer) close() error {
 	w.turn <- struct{}{}
 	defer func() { <-w.turn }()

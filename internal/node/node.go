@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/url"
 	"os"
@@ -18,9 +19,11 @@ import (
 
 	"tidebreak/internal/api"
 	"tidebreak/internal/app"
+	"tidebreak/internal/backup"
 	"tidebreak/internal/egress"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
+	"tidebreak/internal/index"
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
@@ -45,6 +48,7 @@ const owner = users.OperatorID
 type Node struct {
 	server  *api.Server
 	runner  *turn.Runner
+	hold    io.Closer        // on the data folder
 	cluster *cluster.Cluster // nil unless the database is PostgreSQL
 }
 
@@ -58,9 +62,13 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	if err != nil {
 		return nil, err
 	}
-	database, err := openDatabase(ctx, dataDir)
+	hold, err := backup.Hold(dataDir)
 	if err != nil {
 		return nil, err
+	}
+	database, err := openDatabase(ctx, dataDir)
+	if err != nil {
+		return nil, errors.Join(err, hold.Close())
 	}
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
 	chats.Ended = logFailure(log)
@@ -80,11 +88,12 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	addGateway(server)
 	server.Apps = app.New(database, dataDir, apis, server.Catalogue(), people, keeper, chats.ListsChanged)
 	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, Host: keeper, IsOurs: isOurs}
+	server.Index = index.New(database, chats)
 	server.Projects, server.Guides = project.New(database, dataDir), guide.Library{DataDir: dataDir}
 	if home, err := os.UserHomeDir(); err == nil {
 		server.Guides.Skills = filepath.Join(home, ".agents", "skills")
 	}
-	n := &Node{server: server, runner: &turn.Runner{
+	n := &Node{hold: hold, server: server, runner: &turn.Runner{
 		Journal: chats, Model: providers.Model, Terms: termsOf(server), Tools: toolsOf(server, isOurs), Guidance: server.Guidance,
 		Ferry: files.Ferry(dataDir), Sources: server.Sources,
 		Cite: sources.Shelf(dataDir).Cite, Log: log, RetryDelay: 500 * time.Millisecond,
@@ -115,7 +124,7 @@ func (n *Node) Close() error {
 		defer n.cluster.Close()
 	}
 	n.server.Link.Close()
-	return errors.Join(n.server.MCP.Close(), n.server.REST.Close(), n.server.DB.Close())
+	return errors.Join(n.server.MCP.Close(), n.server.REST.Close(), n.server.DB.Close(), n.hold.Close())
 }
 
 // Client returns a client of this node that needs no server.

@@ -90,6 +90,13 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 		ErrorLog:          slog.NewLogLogger(n.server.Log.Handler(), slog.LevelWarn),
 	}
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })
+	group.Go(func() error {
+		if err := n.server.Journal.FinishDeleting(ctx); err != nil && ctx.Err() == nil {
+			n.server.Log.Warn("A deleted chat's files could not be removed.", "error", err)
+		}
+		n.server.Index.KeepUp(ctx)
+		return nil
+	})
 	group.Go(func() error { n.pruneServers(ctx); return nil })
 	group.Go(func() error {
 		defer stop()

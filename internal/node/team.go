@@ -19,7 +19,7 @@ import (
 func openDatabase(ctx context.Context, dataDir string) (*db.DB, error) {
 	url := os.Getenv("TIDEBREAK_DATABASE_URL")
 	if url == "" {
-		return db.OpenSQLite(ctx, filepath.Join(dataDir, "tidebreak.db"))
+		return db.OpenSQLite(ctx, filepath.Join(dataDir, db.SQLiteName))
 	}
 	if os.Getenv("TIDEBREAK_SECRET_KEY") == "" {
 		return nil, problem.Invalid.Errorf("TIDEBREAK_DATABASE_URL needs TIDEBREAK_SECRET_KEY, the same on every node. Make one with `openssl rand -base64 32`.")

@@ -42,6 +42,20 @@ type record struct{ fingerprint, store string }
 
 var errNoKey = problem.Unavailable.Errorf("This database has no record of the key that sealed its secrets. Enter the secret again.")
 
+var errLost = errors.New("If it is lost for good, run `tidebreak doctor --forget-key`, and enter your keys and tokens again.")
+
+// ForgetLostKey lets the next secret make a new key. It refuses while the key can be had, or may be once a store is unlocked.
+func (b *Box) ForgetLostKey(ctx context.Context) error {
+	switch _, err := b.loadKey(ctx); {
+	case err == nil, errors.Is(err, errNoKey):
+		return problem.Conflict.Errorf("No key is lost, so nothing was changed.")
+	case !errors.Is(err, errLost):
+		return err
+	}
+	_, err := b.db.Exec(ctx, `DELETE FROM sealing_key`)
+	return err
+}
+
 func (b *Box) record(ctx context.Context) (record, error) {
 	r, err := db.One(ctx, b.db, func(scan db.Scan) (r record, err error) {
 		err = scan(&r.fingerprint, &r.store)
@@ -96,8 +110,8 @@ func (b *Box) loadKey(ctx context.Context) (key, error) {
 	text, err := from.get(ctx, r.fingerprint)
 	if errors.Is(err, errMissing) {
 		return nil, problem.Unavailable.Errorf(
-			"The key that seals your stored secrets (fingerprint %s) is missing from %s. Put it back, or set %s to it.",
-			r.fingerprint, from, keyVariable)
+			"The key that seals your stored secrets (fingerprint %s) is missing from %s. Put it back, or set %s to it. %w",
+			r.fingerprint, from, keyVariable, errLost)
 	}
 	if err != nil {
 		return nil, err
@@ -108,8 +122,8 @@ func (b *Box) loadKey(ctx context.Context) (key, error) {
 	}
 	if k.fingerprint() != r.fingerprint {
 		return nil, problem.Unavailable.Errorf(
-			"The key in %s (fingerprint %s) is not the one that seals your stored secrets (%s, first kept in %s). Use that one.",
-			from, k.fingerprint(), r.fingerprint, b.storeNamed(r.store))
+			"The key in %s (fingerprint %s) is not the one that seals your stored secrets (%s, first kept in %s). Use that one. %w",
+			from, k.fingerprint(), r.fingerprint, b.storeNamed(r.store), errLost)
 	}
 	return k, nil
 }

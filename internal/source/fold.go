@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// unspaced reports whether a script is written without spaces between words.
-func unspaced(r rune) bool {
+// Unspaced reports whether a script is written without spaces between words.
+func Unspaced(r rune) bool {
 	return r >= 0xE00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) || r == 'ー' || r == '。' || r == '、'
 }
 
@@ -43,7 +43,7 @@ func fold(text string) string {
 		case hyphen:
 			out.WriteByte('-')
 		}
-		if space && last != 0 && !unspaced(last) && !unspaced(r) {
+		if space && last != 0 && !Unspaced(last) && !Unspaced(r) {
 			out.WriteByte(' ')
 		}
 		last, space, hyphen = unicode.ToLower(r), false, false
@@ -121,7 +121,7 @@ func startsEarlier(before []rune, text string) bool {
 		found[1] != "" && (near == '(' || near == ' ' && far == '(')
 }
 
-func inWord(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unspaced(r) }
+func inWord(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !Unspaced(r) }
 
 func runsOn(edge, near, far rune) bool {
 	return inWord(edge) && inWord(near) || unicode.IsDigit(edge) && (near == '.' || near == ',') && unicode.IsDigit(far)

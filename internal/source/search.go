@@ -40,7 +40,7 @@ func terms(query string) (all []string) {
 	add(whole)
 	for word := range strings.FieldsFuncSeq(whole, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'?!;()。、", r) }) {
 		runes := []rune(strings.Trim(word, ".,:"))
-		if len(runes) < 3 || !slices.ContainsFunc(runes, unspaced) {
+		if len(runes) < 3 || !slices.ContainsFunc(runes, Unspaced) {
 			add(string(runes))
 			continue
 		}

@@ -94,17 +94,21 @@ func parseArguments(call model.Call) (json.RawMessage, error) {
 // runCalls runs the calls that were just started: some reads, or one of anything else.
 func (w *worker) runCalls(s *chat.State) task {
 	calls, env, started := s.RunningCalls(), w.scene(s).env, s.Seq
+	changesWorkspace, keep := calls[0].Action.Class == permit.Workspace || calls[0].Action.AlsoWorkspace, w.keepWorkspace(s)
 	return func(ctx context.Context) journal.Command {
 		line := w.openLine(ctx, started)
 		defer line.close()
 		env.Progress, env.Ask = line.report, line.ask
 		facts := make([][]chat.Event, len(calls))
-		box, boxErr := w.tools(context.WithoutCancel(ctx))
+		box, obstacle := w.tools(context.WithoutCancel(ctx))
+		if obstacle == nil && changesWorkspace {
+			obstacle = keep(ctx)
+		}
 		var group errgroup.Group
 		group.SetLimit(parallelReads)
 		for i, call := range calls {
 			group.Go(func() error {
-				result, err := tool.Result{}, boxErr
+				result, err := tool.Result{}, obstacle
 				if err == nil {
 					result, err = w.run(ctx, box, env, call)
 				}
@@ -113,10 +117,27 @@ func (w *worker) runCalls(s *chat.State) task {
 			})
 		}
 		_ = group.Wait() // Failures are among the facts.
-		if action := calls[0].Action; action.Class == permit.Workspace || action.AlsoWorkspace {
+		if changesWorkspace {
 			facts = append(facts, w.keepOutputs(context.WithoutCancel(ctx)))
 		}
 		return learned(slices.Concat(facts...)...)
+	}
+}
+
+// keepWorkspace returns what must come before each change to the workspace, so that a fork can have it as the turn found it.
+func (w *worker) keepWorkspace(s *chat.State) func(context.Context) error {
+	began, files, first := s.TurnBegan(), w.claim.Files(), s.Last == nil
+	return func(ctx context.Context) error {
+		if first { // It found none, and an agent has no other.
+			return nil
+		}
+		switch err := files.Snapshots.Take(ctx, began, files.Path); {
+		case err != nil && ctx.Err() != nil:
+			return tool.ErrNotBegun
+		case err != nil:
+			return fmt.Errorf("Not run: the workspace's earlier state could not be kept (%w). Tell the user.", err)
+		}
+		return nil
 	}
 }
 

@@ -46,25 +46,28 @@ func (w *worker) receive(ctx context.Context, env tool.Env, files []string) erro
 
 // collectJobs goes on through a Stop, so that what a job did finish is kept.
 func (w *worker) collectJobs(s *chat.State) task {
-	due, env := s.Returns(), envOf(w.claim.Chat, s)
+	due, env, keep := s.Returns(), envOf(w.claim.Chat, s), w.keepWorkspace(s)
 	return func(ctx context.Context) journal.Command {
 		var facts []chat.Event
 		for _, back := range due {
 			if shuttingDown(ctx) {
 				break
 			}
-			facts = append(facts, w.collect(context.WithoutCancel(ctx), env, back))
+			facts = append(facts, w.collect(context.WithoutCancel(ctx), env, back, keep))
 		}
 		return learned(facts...)
 	}
 }
 
-func (w *worker) collect(ctx context.Context, env tool.Env, back chat.Return) chat.Event {
+func (w *worker) collect(ctx context.Context, env tool.Env, back chat.Return, keep func(context.Context) error) chat.Event {
 	var from tool.Env
 	var answer string
 	var files []string
 	job := w.Journal.Chat(w.claim.Owner, back.ID)
 	err := job.View(ctx, func(s *chat.State) { from, answer = envOf(job, s), s.Last.Answer })
+	if err == nil {
+		err = keep(ctx)
+	}
 	if err == nil {
 		files, err = w.Ferry.HandBack(ctx, from, env, back.Dir, answer)
 	}

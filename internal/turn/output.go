@@ -14,6 +14,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"tidebreak/internal/blob"
+	"tidebreak/internal/snapshot"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -123,9 +124,6 @@ type stamp struct {
 	size, modified, changed int64
 }
 
-// settling is the coarsest tick of a file system's clock. Within it, a file could change again and keep its stamp.
-const settling = 2 * time.Second
-
 // hashes spares reading the files that haven't changed.
 var hashes = sync.OnceValue(func() *lru.Cache[stamp, string] {
 	cache, _ := lru.New[stamp, string](20 * maxOutputs) // It fails only for a size below 1.
@@ -133,7 +131,7 @@ var hashes = sync.OnceValue(func() *lru.Cache[stamp, string] {
 })
 
 func (k *keeper) stamp(file outputFile) stamp {
-	return stamp{k.blobs, file.path, file.info.Size(), file.info.ModTime().UnixNano(), changeTime(file.info).UnixNano()}
+	return stamp{k.blobs, file.path, file.info.Size(), file.info.ModTime().UnixNano(), snapshot.ChangeTime(file.info).UnixNano()}
 }
 
 func (k *keeper) hash(file outputFile) (string, error) {
@@ -156,7 +154,7 @@ func (k *keeper) read(file outputFile, through func(io.Reader) (string, int64, e
 		return "", err
 	case size != file.info.Size():
 		return "", errOutputChanged
-	case k.now.Sub(changeTime(file.info)) > settling:
+	case k.now.Sub(snapshot.ChangeTime(file.info)) > snapshot.Settling:
 		hashes().Add(k.stamp(file), name)
 	}
 	return name, nil

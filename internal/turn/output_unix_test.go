@@ -19,6 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tidebreak/internal/blob"
+	"tidebreak/internal/snapshot"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -161,7 +162,7 @@ func TestAnUnchangedOutputIsNotReadAgain(t *testing.T) {
 	}
 
 	// A change shows even if the size and the modification time are as they were.
-	for now := info; changeTime(now).Equal(changeTime(info)); {
+	for now := info; snapshot.ChangeTime(now).Equal(snapshot.ChangeTime(info)); {
 		d.write("a", "two")
 		d.must(os.Chtimes(d.path("a"), info.ModTime(), info.ModTime()))
 		now, err = os.Lstat(d.path("a"))

@@ -43,6 +43,10 @@ func recall(ctx context.Context, c journal.Chat, id string) (string, error) {
 					fmt.Fprintf(&text, "Call: %s %s\nResult:\n", call.Name, call.Arguments)
 				}
 			}
+		case chat.Imported:
+			if all {
+				text.WriteString(e.String() + "\n\n")
+			}
 		case chat.Asked:
 			asked[e.Call] = asked[e.Call] || e.Kind != chat.Approval && !e.Live
 		case chat.Finished:

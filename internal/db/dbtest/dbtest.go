@@ -43,6 +43,9 @@ func New(t testing.TB) Database {
 	return Database{url: address.String()}
 }
 
+// Path is the database's file, if it is SQLite.
+func (d Database) Path() string { return d.path }
+
 // URL is the database's address, if it is PostgreSQL.
 func (d Database) URL() string { return d.url }
 

@@ -1,4 +1,5 @@
 -- Written once for SQLite and PostgreSQL. Times are Unix milliseconds.
+-- A line that starts "-- on sqlite3:" or "-- on postgres:" is a statement for that database alone.
 -- +goose Up
 
 -- The source of truth. Chats and listings are computed from it.
@@ -24,6 +25,8 @@ CREATE TABLE chats (
     archived BOOLEAN NOT NULL,
     created  BIGINT  NOT NULL,
     updated  BIGINT  NOT NULL,
+    indexed  BOOLEAN NOT NULL DEFAULT FALSE, -- messages and effects have all of its events
+    indexed_seq BIGINT NOT NULL DEFAULT 0,
     worker   TEXT    NOT NULL DEFAULT '', -- on PostgreSQL, the node that has claimed it
     epoch    BIGINT  NOT NULL DEFAULT 0   -- of that claim, which each of its appends checks
 );
@@ -32,6 +35,44 @@ CREATE INDEX chats_by_parent ON chats (parent);
 CREATE INDEX chats_runnable ON chats (owner, worker, updated) WHERE runnable;
 CREATE INDEX chats_claimed ON chats (worker) WHERE worker <> '';
 CREATE INDEX chats_by_project ON chats (project);
+
+CREATE INDEX chats_to_index ON chats (owner) WHERE NOT indexed;
+
+-- Chats that are deleted, until their files are too.
+CREATE TABLE deleted_chats (id TEXT PRIMARY KEY);
+
+-- The index of what users and models said. Its ids are in order of time.
+CREATE TABLE messages (
+    id    BIGINT PRIMARY KEY,
+    chat  TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
+    owner TEXT   NOT NULL,
+    seq   BIGINT NOT NULL,
+    words TEXT   NOT NULL
+);
+CREATE INDEX messages_by_chat ON messages (chat);
+-- on sqlite3: CREATE VIRTUAL TABLE message_words USING fts5 (words, content = messages, content_rowid = id, tokenize = ascii, detail = none, columnsize = 0);
+-- on sqlite3: INSERT INTO message_words (message_words, rank) VALUES ('secure-delete', 1);
+-- on sqlite3: CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN INSERT INTO message_words (rowid, words) VALUES (new.id, new.words); END;
+-- on sqlite3: CREATE TRIGGER message_gone AFTER DELETE ON messages BEGIN INSERT INTO message_words (message_words, rowid, words) VALUES ('delete', old.id, old.words); END;
+-- on postgres: ALTER TABLE messages ADD lexemes tsvector GENERATED ALWAYS AS (array_to_tsvector(string_to_array(words || ' @' || owner, ' '))) STORED;
+-- on postgres: CREATE INDEX messages_by_word ON messages USING gin (lexemes) WITH (gin_pending_list_limit = 256);
+
+-- Each call that was let run and is not one of our own reads.
+CREATE TABLE effects (
+    chat    TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
+    item    TEXT   NOT NULL,
+    owner   TEXT   NOT NULL,
+    at      BIGINT NOT NULL,
+    seq     BIGINT NOT NULL, -- of its start
+    call    TEXT   NOT NULL,
+    tool    TEXT   NOT NULL,
+    summary TEXT   NOT NULL,
+    allowed TEXT   NOT NULL,
+    status  TEXT   NOT NULL,
+    PRIMARY KEY (chat, item)
+);
+CREATE INDEX effects_by_owner ON effects (owner, at, chat, seq);
+CREATE INDEX effects_by_tool ON effects (owner, tool, at, chat, seq);
 
 -- The processes that work on a PostgreSQL database. All of one's claims last as long as its row.
 CREATE TABLE nodes (

@@ -63,6 +63,9 @@ var events = map[string]Event{
 	"titled":               Titled{},
 	"used":                 Used{},
 	"held":                 Held{},
+	"forked":               Forked{},
+	"imported":             Imported{},
+	"import_ended":         ImportEnded{},
 	"tasks_updated":        TasksUpdated{},
 }
 

@@ -44,6 +44,9 @@ type State struct {
 	Last *Ending
 	// Undone names the calls whose changes the user took back.
 	Undone []string
+	// Forked is the event that made it a fork, if it is one. Calls up to LastInherited are the original's to undo.
+	Forked        int64
+	LastInherited string
 
 	own    Access
 	shared Shared

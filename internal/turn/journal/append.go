@@ -93,7 +93,7 @@ func (a *appender) write(ctx context.Context, tx *db.Tx) error {
 // updateSummary is also what marks a chat as needing a worker.
 func (a *appender) updateSummary(ctx context.Context, tx *db.Tx) error {
 	now, s := a.before, a.state
-	now.Project = s.Project
+	now.Project, now.indexed = s.Project, false
 	if now.Title, now.Status, now.runnable, now.Archived = s.Title, s.Activity(), s.Next().Task != chat.Wait, s.Archived; now == a.before {
 		return nil
 	}
@@ -105,7 +105,7 @@ func (a *appender) updateSummary(ctx context.Context, tx *db.Tx) error {
 			return err
 		}
 	}
-	return tx.Queue(ctx, `UPDATE chats SET title = $2, status = $3, runnable = $4, archived = $5, updated = $6, project = $7 WHERE id = $1`,
+	return tx.Queue(ctx, `UPDATE chats SET title = $2, status = $3, runnable = $4, archived = $5, updated = $6, project = $7, indexed = FALSE WHERE id = $1`,
 		a.ID, now.Title, string(now.Status), now.runnable, now.Archived, now.Updated.UnixMilli(), now.Project)
 }
 

@@ -11,8 +11,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -68,9 +66,11 @@ type Command func(*chat.State) ([]chat.Event, error)
 
 // Create makes a chat and runs commands on it, all or nothing.
 func (j *Journal) Create(ctx context.Context, owner string, commands ...Command) (Chat, error) {
-	c := j.Chat(owner, strings.ToLower(rand.Text()[:12]))
+	c := j.Chat(owner, newID())
 	return c, c.append(ctx, &transaction{create: true}, commands)
 }
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Update runs commands in order, all or nothing, and records what follows from them.
 func (c Chat) Update(ctx context.Context, commands ...Command) error {
@@ -112,50 +112,6 @@ func (c Chat) view(ctx context.Context, look func(*chat.State)) error {
 	return nil
 }
 
-// Delete removes an idle or waiting chat, with its jobs and their files.
-func (c Chat) Delete(ctx context.Context) error {
-	var family []string
-	err := c.journal.db.Write(ctx, func(tx *db.Tx) error {
-		row, err := c.summary(ctx, tx, tx.ForUpdate)
-		switch {
-		case err != nil:
-			return err
-		case c.head() != c:
-			return problem.Invalid.Errorf("Chat %s is a background agent, and goes with its parent. Delete chat %s.", c.ID, c.head().ID)
-		case row.Status == chat.Running:
-			return problem.Conflict.Errorf("Chat %s is running. Stop it first.", c.ID)
-		}
-		family, err = db.All(ctx, tx, db.Column[string], `DELETE FROM chats WHERE id = $1 OR parent = $1 RETURNING id`, c.ID)
-		for i := 0; err == nil && i < len(family); i++ {
-			_, err = tx.Exec(ctx, `DELETE FROM events WHERE chat = $1`, family[i])
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	for _, id := range family {
-		c.journal.states.forget(id)
-		c.journal.tell(readers(id), worker(id), lists(c.Owner))
-		err = errors.Join(err, removeAll(c.journal.Chat(c.Owner, id).dir()))
-	}
-	return err
-}
-
-// removeAll also removes the read-only directories that a command may leave, as Go's module cache does.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // Removing reports what this can't mend.
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
 // A Summary is a chat's line in a list.
 type Summary struct {
 	ID       string        `json:"id"`
@@ -167,15 +123,16 @@ type Summary struct {
 	Updated  time.Time     `json:"updated" doc:"When its status last changed"`
 
 	runnable bool  // it has a worker, or needs one
+	indexed  bool  // the search index has all of it
 	leased   bool  // it has one, on PostgreSQL
 	epoch    int64 // of the last lease
 }
 
-const selectSummary = `SELECT id, title, project, status, runnable, archived, created, updated, worker <> '', epoch FROM chats `
+const selectSummary = `SELECT id, title, project, status, runnable, archived, created, updated, indexed, worker <> '', epoch FROM chats `
 
 func readSummary(scan db.Scan) (s Summary, err error) {
 	var created, updated int64
-	err = scan(&s.ID, &s.Title, &s.Project, &s.Status, &s.runnable, &s.Archived, &created, &updated, &s.leased, &s.epoch)
+	err = scan(&s.ID, &s.Title, &s.Project, &s.Status, &s.runnable, &s.Archived, &created, &updated, &s.indexed, &s.leased, &s.epoch)
 	s.Created, s.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 	return s, err
 }

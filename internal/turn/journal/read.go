@@ -2,10 +2,13 @@ package journal
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"time"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/problem"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -68,10 +71,21 @@ func (c Chat) catchUp(ctx context.Context, q db.Querier, state *chat.State) erro
 // card was open, or 0 if there are fewer. A transcript can start after it.
 func (c Chat) Boundary(ctx context.Context, seq int64, n int) (int64, error) {
 	found, err := db.All(ctx, c.journal.db, db.Column[int64], `SELECT seq - 1 FROM events
-		WHERE chat = $1 AND owner = $2 AND seq <= $3 AND type IN ('turn_started', 'prompted')
+		WHERE chat = $1 AND owner = $2 AND seq <= $3 AND type IN ('turn_started', 'prompted', 'imported')
 		ORDER BY seq DESC LIMIT 1 OFFSET $4`, db.Text(c.ID), c.Owner, seq, n-1)
 	if len(found) == 0 {
 		return 0, err
 	}
 	return found[0], nil
+}
+
+// Event returns the one with a sequence number.
+func (c Chat) Event(ctx context.Context, seq int64) (Row, error) {
+	row, err := db.One(ctx, c.journal.db, readRow, `SELECT seq, at, type, status, body FROM events WHERE chat = $1 AND owner = $2 AND seq = $3`, c.ID, c.Owner, seq)
+	if errors.Is(err, sql.ErrNoRows) {
+		return row, problem.NotFound.Errorf("Chat %s has no event %d.", c.ID, seq)
+	} else if err == nil {
+		row.Event, err = chat.Decode(row.Type, row.Body)
+	}
+	return row, err
 }

@@ -14,6 +14,8 @@ import (
 // parent first, in memory and in the database, so no two can wait for each other.
 type transaction struct {
 	create bool
+	// inherit, which only a fork sets, gives the new chat its first events.
+	inherit func(*db.Tx) error
 	// then, which only a claim sets, is given the worker's next task with its intent recorded.
 	then func(chat.Task, *chat.State)
 	// epoch, which only a lease sets, must still be the chat's.
@@ -88,6 +90,11 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 	t.now = time.Now()
 	for _, a := range t.members {
 		if err := a.open(ctx, tx, t.now, t.create); err != nil {
+			return err
+		}
+	}
+	if t.inherit != nil {
+		if err := t.inherit(tx); err != nil {
 			return err
 		}
 	}

@@ -33,6 +33,7 @@ const (
 	Job        Kind = "job" // one that has ended
 	Notice     Kind = "notice"
 	Compaction Kind = "compaction"
+	Fork       Kind = "fork" // where the events of the original end
 	Retry      Kind = "retry"
 	End        Kind = "end"
 )
@@ -40,7 +41,7 @@ const (
 // An Item is one row of a transcript. A later item with the same ID replaces it.
 type Item struct {
 	ID   string    `json:"id"`
-	Kind Kind      `json:"kind" enum:"user,assistant,call,card,tasks,outputs,job,notice,compaction,retry,end"`
+	Kind Kind      `json:"kind" enum:"user,assistant,call,card,tasks,outputs,job,notice,compaction,fork,retry,end"`
 	At   time.Time `json:"at"`
 
 	Text      string            `json:"text,omitempty"`
@@ -55,12 +56,14 @@ type Item struct {
 	Changed   []string          `json:"changed,omitempty" doc:"At the end of a turn: its calls that can be undone"`
 	Usage     *model.Usage      `json:"usage,omitempty" doc:"At the end of a turn: what it and its jobs used"`
 	Summary   string            `json:"summary,omitempty" doc:"Of a compaction: what the model goes on from"`
+	Imported  bool              `json:"imported,omitzero" doc:"It is history from a file, and no turn of this chat"`
 
-	Job       *chat.Job      `json:"job,omitempty"`
-	Call      *Call          `json:"call,omitempty"`
-	Card      *chat.Card     `json:"card,omitempty"`
-	Decision  *chat.Decision `json:"decision,omitempty"`
-	Withdrawn bool           `json:"withdrawn,omitzero" doc:"The card went unanswered"`
+	Origin    *chat.ForkOrigin `json:"origin,omitempty"`
+	Job       *chat.Job        `json:"job,omitempty"`
+	Call      *Call            `json:"call,omitempty"`
+	Card      *chat.Card       `json:"card,omitempty"`
+	Decision  *chat.Decision   `json:"decision,omitempty"`
+	Withdrawn bool             `json:"withdrawn,omitzero" doc:"The card went unanswered"`
 }
 
 // The statuses of a call that has no result yet.
@@ -194,6 +197,13 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 		add(Item{Kind: Notice, Text: fmt.Sprintf("From a page, %s: %s", by, e.Call.Summary)})
 	case chat.PageCallFailed:
 		add(Item{Kind: Notice, Text: fmt.Sprintf("That gave no result (%s). %s", e.Summary, e.Error)})
+	case chat.Forked:
+		add(Item{Kind: Fork, Text: "Forked from " + cmp.Or(e.FromTitle, "an untitled chat"), Origin: &e.ForkOrigin})
+	case chat.Imported:
+		add(fromFile(e))
+		items[0].At = cmp.Or(e.At, entry.At)
+	case chat.ImportEnded:
+		add(Item{Kind: Notice, Text: "All above was imported from a file. None of it ran here"})
 	case chat.Undone:
 		text := "You undid: " + e.Summaries[0]
 		if len(e.Summaries) > 1 {
@@ -252,4 +262,11 @@ func (p *Page) Apply(entry chat.Entry) {
 			p.index[item.ID], p.Items = len(p.Items), append(p.Items, item)
 		}
 	}
+}
+
+func fromFile(e chat.Imported) Item {
+	if Kind(e.Kind) == ToolCall {
+		return Item{Kind: ToolCall, Imported: true, Call: &Call{Tool: e.Tool, Summary: e.Text, Arguments: e.Arguments, Status: e.Status, Result: e.Result}}
+	}
+	return Item{Kind: Kind(e.Kind), Imported: true, Text: e.Text, Reasoning: e.Reasoning}
 }

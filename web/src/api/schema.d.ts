@@ -38,6 +38,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List effects with who or what allowed each, the newest first */
+        get: operations["list-activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/api-documents": {
         parameters: {
             query?: never;
@@ -407,6 +424,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/backup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a backup of all users' data (the operator only) */
+        get: operations["backup"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chat-imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a chat of an exported JSON file, as history in which nothing runs */
+        post: operations["import-chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats": {
         parameters: {
             query?: never;
@@ -478,6 +529,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{chat}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a chat's transcript */
+        get: operations["export-chat"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{chat}/file": {
         parameters: {
             query?: never;
@@ -507,6 +575,23 @@ export interface paths {
         post?: never;
         /** Disconnect a folder, and revoke its grant */
         delete: operations["disconnect-folder"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{chat}/forks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a chat that goes on from one of this one's turns, or does it over */
+        post: operations["fork-chat"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1530,6 +1615,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the messages of all chats, the newest first */
+        get: operations["search-chats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/model": {
         parameters: {
             query?: never;
@@ -1753,6 +1855,23 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sealing-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Give up on a lost sealing key, so that secrets can be entered again (the operator only) */
+        delete: operations["forget-key"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2224,11 +2343,18 @@ export interface components {
             effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
             /** @description Its project's, and its own */
             folders: components["schemas"]["Folder"][];
+            /**
+             * Format: int64
+             * @description The event that made it a fork, if it is one
+             */
+            forked?: number;
             /** @description Its project's, and its own */
             grants: components["schemas"]["Grant"][];
             id: string;
             /** @description Its background agents, the oldest first */
             jobs: components["schemas"]["Job"][];
+            /** @description In a fork, calls up to this id are the original's to undo */
+            last_inherited?: string;
             last_turn?: components["schemas"]["Ending"];
             /** @enum {string} */
             mode: "plan" | "ask" | "auto" | "allow";
@@ -2400,6 +2526,11 @@ export interface components {
             parent?: string;
             path: string;
         };
+        Effect: {
+            summary: string;
+            /** @description It failed, was cut off or is still running */
+            unsure?: boolean;
+        };
         EncodingChoice: {
             encoding: string;
             /** @description Such as: Western European */
@@ -2476,6 +2607,39 @@ export interface components {
             /** @description Absolute, with no symbolic link in it */
             path: string;
             writable: boolean;
+        };
+        ForkOrigin: {
+            from: string;
+            from_title: string;
+            /** @description The fork is in Auto mode, so that it asks before it does any of those again */
+            left_allow_all?: boolean;
+            /**
+             * Format: int64
+             * @description How many more there are
+             */
+            more?: number;
+            /** @description The first of the effects since then that still stand */
+            standing?: components["schemas"]["Effect"][];
+            /** @description Changes from before that point that the user has since taken back */
+            undone?: string[];
+        };
+        ForkRequest: {
+            /** @description Leave the turn out, and send its message again */
+            again?: boolean;
+            /** @description PROVIDER/MODEL, in place of the original's */
+            model?: string;
+            /**
+             * Format: int64
+             * @description Or any event of that turn. A transcript item's id starts with its event's seq
+             */
+            seq?: number;
+            /** @description Leave the turn out, and send this in place of its message, with the same attachments */
+            text?: string;
+            /**
+             * Format: int64
+             * @description Which message's turn, from 1. Steering doesn't count
+             */
+            turn?: number;
         };
         GatewayAPI: {
             name: string;
@@ -2673,6 +2837,48 @@ export interface components {
             /** @description Those that it can add instead, which cover more */
             wider?: components["schemas"]["Grant"][];
         };
+        IndexActivity: {
+            effects: components["schemas"]["IndexEffect"][];
+            /** @description The cursor of the next page, if there is one */
+            next?: string;
+            /** @description All that have had one, whatever the filter */
+            tools: string[];
+        };
+        IndexEffect: {
+            /**
+             * Format: date-time
+             * @description When it started
+             */
+            at: string;
+            /**
+             * @description Who or what let it run
+             * @enum {string}
+             */
+            by: "mode" | "grant" | "user";
+            chat: string;
+            /** @description Its id in the transcript */
+            item: string;
+            /** @enum {string} */
+            status: "running" | "ok" | "error" | "unknown" | "undone";
+            summary: string;
+            /** @description The chat's, after its parent's if it is a background agent */
+            title: string;
+            tool: string;
+        };
+        IndexHit: {
+            archived?: boolean;
+            /** Format: date-time */
+            at: string;
+            chat: string;
+            /** @description Its id in the transcript */
+            item: string;
+            /** @enum {string} */
+            kind: "user" | "assistant";
+            /** @description The snippet in pieces, of which every second one was searched for */
+            parts: string[];
+            snippet: string;
+            title: string;
+        };
         IssuedToken: {
             /** @description A browser's sign-in */
             browser: boolean;
@@ -2702,11 +2908,14 @@ export interface components {
             citations?: components["schemas"]["Citation"][];
             decision?: components["schemas"]["Decision"];
             id: string;
+            /** @description It is history from a file, and no turn of this chat */
+            imported?: boolean;
             job?: components["schemas"]["Job"];
             /** @enum {string} */
-            kind: "user" | "assistant" | "call" | "card" | "tasks" | "outputs" | "job" | "notice" | "compaction" | "retry" | "end";
+            kind: "user" | "assistant" | "call" | "card" | "tasks" | "outputs" | "job" | "notice" | "compaction" | "fork" | "retry" | "end";
             /** @description For the user's: the id that sending returned */
             message?: string;
+            origin?: components["schemas"]["ForkOrigin"];
             /** @enum {string} */
             outcome?: "answered" | "failed" | "stopped";
             outputs?: components["schemas"]["Output"][];
@@ -3837,6 +4046,46 @@ export interface operations {
             };
         };
     };
+    "list-activity": {
+        parameters: {
+            query?: {
+                /** @description Only this chat's, and its background agents' */
+                chat?: string;
+                tool?: string;
+                /** @description An RFC 3339 time: only those from then on */
+                since?: string;
+                /** @description Likewise: only those before then */
+                until?: string;
+                /** @description The page before's next */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexActivity"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "inspect-api": {
         parameters: {
             query?: never;
@@ -4904,6 +5153,68 @@ export interface operations {
             };
         };
     };
+    backup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "import-chat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Chat"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "list-chats": {
         parameters: {
             query?: {
@@ -5140,6 +5451,39 @@ export interface operations {
             };
         };
     };
+    "export-chat": {
+        parameters: {
+            query?: {
+                format?: "markdown" | "json";
+            };
+            header?: never;
+            path: {
+                chat: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "read-file": {
         parameters: {
             query: {
@@ -5186,6 +5530,41 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Chat"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "fork-chat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                chat: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForkRequest"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -7365,6 +7744,39 @@ export interface operations {
             };
         };
     };
+    "search-chats": {
+        parameters: {
+            query?: {
+                /** @description Words that must all occur. Nothing in it is syntax */
+                q?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexHit"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "get-model": {
         parameters: {
             query?: {
@@ -7977,6 +8389,33 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Sandbox"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "forget-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {

@@ -31,7 +31,11 @@ const statuses: Record<Call["status"], { icon?: LucideIcon; word?: string; colou
   cancelled: { icon: Ban, word: "not run" },
 };
 
-const authorities = { mode: "Allowed by the mode", grant: "Allowed by a standing grant", user: "Approved by you" };
+export const authorities = {
+  mode: "Allowed by the mode",
+  grant: "Allowed by a standing grant",
+  user: "Approved by you",
+};
 
 /** A run of tool calls, as one line that opens. */
 export const Activity = memo(

@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, Ellipsis, Library, Pencil, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Download, Ellipsis, History, Library, Pencil, Trash2 } from "lucide-react";
 import { Suspense, useState } from "react";
 import { useLocation } from "wouter";
 import { api, inChat } from "../api/client";
@@ -14,17 +14,21 @@ import { chatTitle } from "../ui/text";
 
 type Listed = Pick<Wire["Summary"], "id" | "title" | "archived" | "project">;
 
+const Export = lazy(() => import("./Export"));
 const Move = lazy(() => import("../projects/Move"));
 
-const asked = observable<{ chat: Listed; about: "rename" | "move" | "delete" } | undefined>(undefined);
+const asked = observable<{ chat: Listed; about: "rename" | "move" | "export" | "delete" } | undefined>(undefined);
 const close = () => asked.set(undefined);
 
 /** What can be done to a chat, for its menu and for the palette. */
 export function useChatActions(chat: Listed) {
   const change = useChangeChat(chat.id);
+  const [, navigate] = useLocation();
   return [
     { name: "Rename", icon: Pencil, run: () => asked.set({ chat, about: "rename" }) },
     { name: "Move to a project", icon: Library, run: () => asked.set({ chat, about: "move" }) },
+    { name: "See the activity", about: "of", icon: History, run: () => navigate(`/activity?chat=${chat.id}`) },
+    { name: "Export", icon: Download, run: () => asked.set({ chat, about: "export" }) },
     {
       name: chat.archived ? "Unarchive" : "Archive",
       icon: chat.archived ? ArchiveRestore : Archive,
@@ -63,12 +67,14 @@ function Items({ chat }: { chat: Listed }) {
 
 export function ChatDialogs() {
   const { chat, about } = useValue(asked) ?? {};
-  if (chat && about === "move")
+  if (chat && (about === "move" || about === "export")) {
+    const Asked = about === "move" ? Move : Export;
     return (
       <Suspense>
-        <Move chat={chat} onClose={close} />
+        <Asked chat={chat} onClose={close} />
       </Suspense>
     );
+  }
   return chat && (about === "rename" ? <Rename chat={chat} /> : <Delete chat={chat} />);
 }
 

@@ -32,14 +32,21 @@ const Preview = lazy(() => import("../apps/Preview"));
 
 export function ChatPage({ id }: { id: string }) {
   const { data: chat, error } = useChat(id);
-  const feed = useFeed(id);
-  const opened = useOpened();
   const [query] = useSearchParams();
+  const wanted = query.get("at") ?? undefined;
+  const feed = useFeed(id, wanted);
+  const opened = useOpened();
+  const found = chat && wanted && feed.rows.some((row) => row.id === wanted) ? wanted : undefined;
   const [previewed, output] = [query.get("app"), query.get("output")];
   useFreshPreview(feed.rows, feed.loaded);
-  const scrolling = useScrolling(feed.rows[0]?.key, feed.loadEarlier, feed.loaded ? chat?.cards[0]?.id : undefined);
-  const undone = chat?.undone;
-  const scope = useMemo(() => ({ id, undone: undone ?? [] }), [id, undone]);
+  const scrolling = useScrolling(
+    feed.rows[0]?.key,
+    feed.loadEarlier,
+    feed.loaded ? chat?.cards[0]?.id : undefined,
+    found,
+  );
+  const [undone, inherited, isJob] = [chat?.undone, chat?.last_inherited ?? "", !!chat?.parent];
+  const scope = useMemo(() => ({ id, undone: undone ?? [], inherited, isJob }), [id, undone, inherited, isJob]);
   const retry = useAction(() => api.POST("/api/v1/chats/{chat}/retry", inChat(id)));
 
   if ([error, feed.error].some((each) => each instanceof Problem && each.status === 404)) {
@@ -98,7 +105,11 @@ export function ChatPage({ id }: { id: string }) {
               aria-busy={chat?.status === "running"}
               className="flex flex-col gap-3.5"
             >
-              <Transcript rows={feed.rows} next={chat?.status === "idle" && !chat.parent && retryButton} />
+              <Transcript
+                rows={feed.rows}
+                found={found}
+                next={chat?.status === "idle" && !chat.parent && retryButton}
+              />
             </div>
             <Failure error={feed.error ?? (error instanceof Problem && error.status ? error : null)} />
             {working && <Progress text={feed.progress ?? (chat.compacting ? "Compacting…" : undefined)} />}

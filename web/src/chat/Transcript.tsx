@@ -12,6 +12,7 @@ import { plural } from "../ui/text";
 import { inBrief } from "../usage/words";
 import { Activity, type CallItem } from "./Activity";
 import { Decided } from "./Decided";
+import { Editable, Origin, TurnActions } from "./Fork";
 import type { Row } from "./feed";
 import { Opener } from "./Panel";
 import { Undo } from "./Undo";
@@ -19,13 +20,23 @@ import { Undo } from "./Undo";
 const isActivity = (row: Row): row is Row & CallItem => !!row.call && (row.card?.kind ?? "approval") === "approval";
 
 /** The rows, with each run of calls folded into one. `next` is what to do about the last turn's ending. */
-export function Transcript({ rows, next }: { rows: Row[]; next: ReactNode }) {
+export function Transcript({ rows, found, next }: { rows: Row[]; found?: string; next: ReactNode }) {
   const shown: ReactNode[] = [];
   let run: (Row & CallItem)[] = [];
   let written = new Set<string>();
   let answer = "";
+  const show = (key: string, of: Row[], node: ReactNode) =>
+    shown.push(
+      of.some((row) => row.id === found) ? (
+        <div key={key} data-found className="-m-2 scroll-mt-24 rounded-xl p-2 outline-2 outline-accent">
+          {node}
+        </div>
+      ) : (
+        node
+      ),
+    );
   const endRun = () => {
-    if (run[0]) shown.push(<Activity key={run[0].key} items={run} />);
+    if (run[0]) show(run[0].key, run, <Activity key={run[0].key} items={run} />);
     run = [];
   };
   const outputs = new Map<string, Wire["Output"]>();
@@ -61,7 +72,7 @@ export function Transcript({ rows, next }: { rows: Row[]; next: ReactNode }) {
     // A page may keep calling one tool, so like notices share a line.
     times = row.kind === "notice" && rows[i - 1]?.kind === "notice" && rows[i - 1]?.text === row.text ? times + 1 : 1;
     if (times > 1) shown.pop();
-    if (row.kind !== "end") shown.push(<Plain key={row.key} row={row} times={times} />);
+    if (row.kind !== "end") show(row.key, [row], <Plain key={row.key} row={row} times={times} />);
     else {
       endOutputs();
       const isLast = row === rows.findLast((each) => each.kind !== "notice");
@@ -84,14 +95,12 @@ const Plain = memo(function Plain({ row, times }: { row: Row; times: number }) {
     [citations, streaming],
   );
   if (row.card) return <Decided card={row.card} decision={row.decision} withdrawn={!!row.withdrawn} />;
-  if (row.kind === "user")
-    return (
-      <UserMessage
-        text={text}
-        sources={row.sources}
-        caption={row.steering ? "Steered the turn from here" : undefined}
-      />
-    );
+  if (row.origin) return <Origin origin={row.origin} />;
+  if (row.kind === "user") {
+    const caption = row.steering ? "Steered the turn from here" : undefined;
+    const message = <UserMessage text={text} sources={row.sources} caption={caption} />;
+    return row.steering || row.imported ? message : <Editable row={row}>{message}</Editable>;
+  }
   if (row.kind === "compaction")
     return (
       <Fold
@@ -206,6 +215,7 @@ const Ending = memo(function Ending({
         {row.outcome === "stopped" && <span className="mr-1">Stopped</span>}
         {row.outcome === "stopped" && next}
         {row.outcome === "answered" && (answer.trim() ? <Copy text={answer} what="answer" /> : "Finished")}
+        <TurnActions row={row} />
         {paths.slice(0, shownFiles).map((path) => (
           <Opener key={path} file={path} />
         ))}

@@ -6,14 +6,15 @@ import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
 
 /** What rows need to know of their chat. It changes rarely, so they are rarely drawn again. */
-export const ChatScope = createContext({ id: "", undone: [] as string[] });
+export const ChatScope = createContext({ id: "", undone: [] as string[], inherited: "", isJob: false });
 
 export function Undo({ calls, label }: { calls: string[]; label(left: number): string }) {
-  const { id, undone } = use(ChatScope);
+  const { id, undone, inherited } = use(ChatScope);
   const left = calls.filter((call) => !undone.includes(call));
   const undo = useAction((anyway: boolean) =>
     body(api.POST("/api/v1/chats/{chat}/undo", { ...inChat(id), body: { calls: left, anyway } })),
   );
+  if (calls.every((call) => call <= inherited)) return null;
   if (left.length === 0) return <span className="px-2 text-[0.8125rem] text-muted">Undone</span>;
   return (
     <>

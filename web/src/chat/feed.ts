@@ -39,12 +39,18 @@ class Feed implements Follower {
 
   loadEarlier = () => void (this.snapshot.get().earlier && this.loadPage());
 
-  private async loadPage() {
+  /** Loads back to an event, in few requests. A step has at least two events, and usually four. */
+  loadBackTo(seq: number) {
+    const { earlier = 0 } = this.snapshot.get();
+    if (earlier >= seq) this.loadPage(Math.min(1000, Math.ceil((earlier - seq) / 4) + stepsInPage));
+  }
+
+  private async loadPage(steps = stepsInPage) {
     const { loaded, earlier: until } = this.snapshot.get();
     if (this.loading) return;
     this.loading = true;
     try {
-      const params = { path: { chat: this.chat }, query: { until, steps: stepsInPage } };
+      const params = { path: { chat: this.chat }, query: { until, steps } };
       const page = await body(api.GET("/api/v1/chats/{chat}/transcript", { params }));
       if (!loaded) this.cursor = page.seq;
       const rows = [...page.items.map((item) => ({ ...item, key: item.id })), ...this.snapshot.get().rows];
@@ -91,12 +97,17 @@ class Feed implements Follower {
   }
 }
 
-export function useFeed(chat: string) {
+/** With the id of a wanted item, it loads as far back as that. */
+export function useFeed(chat: string, wanted?: string) {
   const [feed] = useState(() => new Feed(chat));
   useEffect(() => {
     const unfollow = follow(chat, feed);
     feed.resume();
     return unfollow;
   }, [chat, feed]);
-  return { ...useValue(feed.snapshot), loadEarlier: feed.loadEarlier };
+  const snapshot = useValue(feed.snapshot);
+  useEffect(() => {
+    if (wanted && snapshot.earlier) feed.loadBackTo(Number.parseInt(wanted, 10));
+  }, [feed, wanted, snapshot.earlier]);
+  return { ...snapshot, loadEarlier: feed.loadEarlier };
 }

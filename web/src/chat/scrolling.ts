@@ -4,8 +4,14 @@ import { useCallback, useLayoutEffect, useRef, useState } from "react";
  * Keeps the end of a transcript in view until the user scrolls away, and keeps
  * their place when earlier rows arrive above. `first` identifies the top row,
  * and `card` the first that waits, which is read from its start if it doesn't fit.
+ * `found` is the row that a search or a link leads to, once it is there.
  */
-export function useScrolling(first: string | undefined, onNearTop: () => void, card: string | undefined) {
+export function useScrolling(
+  first: string | undefined,
+  onNearTop: () => void,
+  card: string | undefined,
+  found: string | undefined,
+) {
   const view = useRef<HTMLDivElement>(null);
   const last = useRef({ top: 0, height: 0, pinned: true });
   const [atEnd, setAtEnd] = useState(true);
@@ -60,6 +66,14 @@ export function useScrolling(first: string | undefined, onNearTop: () => void, c
     last.current.pinned = false;
     measure();
   }, [card, measure]);
+
+  useLayoutEffect(() => {
+    const row = found && view.current?.querySelector("[data-found]");
+    if (!row) return;
+    row.scrollIntoView({ block: "start" });
+    last.current.pinned = false;
+    measure();
+  }, [found, measure]);
 
   // Once the cards are answered, what follows is worth seeing.
   useLayoutEffect(() => (card ? () => void Object.assign(last.current, { pinned: true }) : undefined), [card]);

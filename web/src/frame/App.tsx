@@ -25,6 +25,7 @@ import { Sidebar } from "./Sidebar";
 
 const Library = lazy(() => import("../apps/Library"));
 const AppPage = lazy(() => import("../apps/AppPage"));
+const ActivityPage = lazy(() => import("../activity/ActivityPage"));
 const Callback = lazy(() => import("../welcome/Callback"));
 const Authorize = lazy(() => import("../gateway/Authorize"));
 const Machine = lazy(() => import("../desktop/Machine"));
@@ -75,6 +76,11 @@ export function App() {
             </Route>
             <Route path="/projects/:id?">
               {({ id }) => <Suspense>{id ? <ProjectPage key={id} id={id} /> : <ProjectList />}</Suspense>}
+            </Route>
+            <Route path="/activity">
+              <Suspense>
+                <ActivityPage />
+              </Suspense>
             </Route>
             <Route path="/usage">
               <Suspense>

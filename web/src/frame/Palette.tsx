@@ -1,3 +1,4 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import {
   Archive,
@@ -5,6 +6,7 @@ import {
   Compass,
   Cpu,
   FolderPlus,
+  History,
   Inbox,
   LayoutGrid,
   Library,
@@ -20,6 +22,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation, useRoute } from "wouter";
+import { api, body } from "../api/client";
 import { useChangeChat, useChat, useChats, useProjects } from "../api/queries";
 import type { Chat } from "../api/types";
 import { useApps } from "../apps/queries";
@@ -52,13 +55,14 @@ export function onShortcut(event: KeyboardEvent, navigate: (path: string) => voi
   action();
 }
 
-/** Every word must occur, which is easier to predict than a fuzzy match. */
-const matches = (_value: string, search: string, [name = ""]: string[] = []) =>
+/** Every word must occur, which is easier to predict than a fuzzy match. The server has matched the messages. */
+const matches = (value: string, search: string, [name = ""]: string[] = []) =>
   Number(
-    search
-      .toLowerCase()
-      .split(" ")
-      .every((word) => name.toLowerCase().includes(word)),
+    value.startsWith("message ") ||
+      search
+        .toLowerCase()
+        .split(" ")
+        .every((word) => name.toLowerCase().includes(word)),
   );
 
 export function Palette() {
@@ -82,17 +86,18 @@ export function Palette() {
           value={search}
           onValueChange={setSearch}
           maxLength={200}
-          placeholder="Find a chat or a command"
+          placeholder="Find a chat, a message or a command"
           className="w-full border-b px-4 py-3.5 text-base outline-none"
         />
         <Command.List className="max-h-[55dvh] scroll-py-2 overflow-y-auto p-1.5">
-          <Command.Empty className="p-4 text-muted">Nothing has that name.</Command.Empty>
+          <Command.Empty className="p-4 text-muted">Nothing has those words.</Command.Empty>
           {route && <Current id={route.id} />}
           <Group name="Go to">
             <Entry icon={SquarePen} name="New chat" keys="Shift O" run={go("/")} />
             <Entry icon={Inbox} name="Inbox" run={go("/inbox")} />
             <Entry icon={Library} name="Projects" run={go("/projects")} />
             <Entry icon={LayoutGrid} name="Apps" run={go("/apps")} />
+            <Entry icon={History} name="Activity" run={go("/activity")} />
             <Entry icon={ChartColumn} name="Usage" run={go("/usage")} />
             <Entry icon={Archive} name="Archived chats" run={go("/archived")} />
           </Group>
@@ -130,11 +135,48 @@ export function Palette() {
             <Entry icon={Moon} name="Dark theme" run={() => theme.set("dark")} />
             <Entry icon={Compass} name="Take the tour" run={() => tour.mutate()} />
           </Group>
+          <Messages search={search} />
         </Command.List>
       </Command>
     </Dialog>
   );
 }
+
+function Messages({ search }: { search: string }) {
+  const [, navigate] = useLocation();
+  const q = search.trim();
+  const { data: hits } = useQuery({
+    queryKey: ["messages", q],
+    queryFn: ({ signal }) => body(api.GET("/api/v1/messages", { params: { query: { q } }, signal })),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return (
+    <Group name="Messages">
+      {(q ? hits : [])?.map(({ chat, item, title, kind, at, parts }) => (
+        <Command.Item
+          key={`${chat} ${item}`}
+          value={`message ${chat} ${item}`}
+          onSelect={closing(() => navigate(`/chats/${chat}?at=${item}`))}
+          className="option h-auto flex-col items-stretch gap-0.5"
+        >
+          <span className="flex gap-2 text-xs text-muted">
+            <span className="flex-1 truncate">{chatTitle(title)}</span>
+            {kind === "user" ? "You" : "Tidebreak"} · {new Date(at).toLocaleDateString([], { dateStyle: "medium" })}
+          </span>
+          <span dir="auto" className="line-clamp-2 wrap-anywhere">
+            {parts.map((part, i) => (i % 2 ? <strong key={i}>{part}</strong> : part))}
+          </span>
+        </Command.Item>
+      ))}
+    </Group>
+  );
+}
+
+const closing = (run: () => void) => () => {
+  paletteOpen.set(false);
+  setTimeout(run, 20); // Once the palette has handed the focus back.
+};
 
 function Current({ id }: { id: string }) {
   const chat = useChat(id).data;
@@ -162,8 +204,8 @@ function ChatEntries({ chat }: { chat: Chat }) {
           ),
       )}
       {chat.status !== "idle" && <Entry icon={Square} name="Stop the turn" keys="." run={press("stop")} />}
-      {useChatActions(chat).map(({ name, ...action }) => (
-        <Entry key={name} name={`${name} this chat`} {...action} />
+      {useChatActions(chat).map(({ name, about, ...action }) => (
+        <Entry key={name} name={[name, about, "this chat"].filter(Boolean).join(" ")} {...action} />
       ))}
     </Group>
   );
@@ -188,12 +230,8 @@ function Entry({
   keys?: string;
   run(): void;
 }) {
-  const select = () => {
-    paletteOpen.set(false);
-    setTimeout(run, 20); // Once the palette has handed the focus back.
-  };
   return (
-    <Command.Item value={id ?? name} keywords={[name]} onSelect={select} className="option">
+    <Command.Item value={id ?? name} keywords={[name]} onSelect={closing(run)} className="option">
       {Icon && <Icon className="text-muted" />}
       <span className="flex-1 truncate">{name}</span>
       {keys && <kbd className="font-sans text-xs text-muted">{modifier + keys}</kbd>}

@@ -2,6 +2,7 @@ import {
   Archive,
   ChartColumn,
   CircleUser,
+  History,
   Inbox,
   LayoutGrid,
   Library,
@@ -118,6 +119,7 @@ export function Sidebar() {
       </div>
       <div className="flex flex-col gap-0.5 border-t pt-2">
         {place("/archived", Archive, "Archived")}
+        {place("/activity", History, "Activity")}
         {place("/usage", ChartColumn, "Usage")}
         {place("/settings/models", Settings, "Settings")}
         {account?.team && (

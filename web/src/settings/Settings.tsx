@@ -11,6 +11,7 @@ import { Appearance } from "./Appearance";
 const Apis = lazy(() => import("../rest/Apis"));
 const Account = lazy(() => import("../team/AccountPage"));
 const Users = lazy(() => import("../team/UsersPage"));
+const Data = lazy(() => import("./Data"));
 const Organisation = lazy(() => import("../gateway/Organisation"));
 const Gateway = lazy(() => import("../gateway/GatewayPage"));
 const Audit = lazy(() => import("../team/AuditPage"));
@@ -37,6 +38,7 @@ const allPages = [
   { path: "web-search", name: "Web search", View: WebSearch },
   { path: "organisation", name: "Organisation", View: Organisation },
   { path: "appearance", name: "Appearance", View: Appearance },
+  { path: "data", name: "Data", View: Data },
   { path: "desktop", name: "Desktop", View: Desktop },
   { path: "check-up", name: "Check-up", View: CheckUp },
   { path: "account", name: "Account", View: Account },

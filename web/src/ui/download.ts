@@ -8,3 +8,10 @@ export function save(content: BlobPart, name: string) {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(URL.revokeObjectURL, 60_000, href);
 }
+
+/** Downloads a response under the name that the server gave it. */
+export async function saveResponse(pending: Promise<{ data?: Blob; response: Response }>) {
+  const { data = "", response } = await pending;
+  const [, name = "download"] = response.headers.get("Content-Disposition")?.match(/=(?:utf-8'')?"?([^"]+)/) ?? [];
+  save(data, decodeURIComponent(name));
+}

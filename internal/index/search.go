@@ -1,0 +1,148 @@
+package index
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"tidebreak/internal/db"
+	"tidebreak/internal/problem"
+	"tidebreak/internal/turn/transcript"
+)
+
+// MaxQuery is the most characters that a search may have.
+const MaxQuery = 500
+
+// A Hit is a message that has all the words of a search.
+type Hit struct {
+	Chat     string          `json:"chat"`
+	Title    string          `json:"title"`
+	Archived bool            `json:"archived,omitzero"`
+	Item     string          `json:"item" doc:"Its id in the transcript"`
+	Kind     transcript.Kind `json:"kind" enum:"user,assistant"`
+	At       time.Time       `json:"at"`
+	Snippet  string          `json:"snippet"`
+	Parts    []string        `json:"parts" doc:"The snippet in pieces, of which every second one was searched for"`
+
+	id, seq int64
+}
+
+const selectHits = `SELECT m.id, m.chat, m.seq, c.title, c.archived FROM `
+
+// Search returns an owner's newest messages that have all of a text's words. A message that forks share is listed once.
+func (x *Index) Search(ctx context.Context, owner, text string, limit int) ([]Hit, error) {
+	if utf8.RuneCountInString(text) > MaxQuery {
+		return nil, problem.Invalid.Errorf("A search has at most %d characters. Use a few of its words.", MaxQuery)
+	}
+	hits, q := []Hit{}, parseQuery(text)
+	if len(q) == 0 {
+		return hits, nil
+	}
+	if err := x.catchUp(ctx, owner); err != nil {
+		return nil, err
+	}
+	statement, match := selectHits+`message_words w CROSS JOIN messages m ON m.id = w.rowid CROSS JOIN chats c ON c.id = m.chat
+		WHERE message_words MATCH $1 AND m.owner = $2 AND w.rowid < $3 ORDER BY w.rowid DESC LIMIT $4`, q.spell(`"`, "*", " ")
+	if x.db.Postgres() != nil {
+		// Left to itself, the planner may walk all messages by id in search of a rare word.
+		statement, match = selectHits+`(SELECT id, chat, seq FROM messages WHERE lexemes @@ $1::text::tsquery AND owner = $2 AND id + 0 < $3 ORDER BY id + 0 DESC LIMIT $4) m
+			JOIN chats c ON c.id = m.chat ORDER BY m.id DESC`, q.spell(`'`, ":*", " & ")+" & '@"+owner+"'"
+	}
+	for before := int64(math.MaxInt64); ; {
+		found, err := db.All(ctx, x.db, func(scan db.Scan) (h Hit, err error) {
+			err = scan(&h.id, &h.Chat, &h.seq, &h.Title, &h.Archived)
+			return h, err
+		}, statement, match, owner, before, 2*limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, h := range found {
+			if err := x.quote(ctx, owner, &h, q); problem.KindOf(err) == problem.NotFound {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			// Of copies, the one that was indexed first comes last, and is likeliest to be the original.
+			if i := slices.IndexFunc(hits, func(o Hit) bool { return o.seq == h.seq && o.At.Equal(h.At) && o.Snippet == h.Snippet }); i >= 0 {
+				hits[i] = h
+			} else if len(hits) == limit {
+				return hits, nil
+			} else {
+				hits = append(hits, h)
+			}
+		}
+		if len(found) < 2*limit {
+			return hits, nil
+		}
+		before = found[len(found)-1].id
+	}
+}
+
+// quote reads a hit's message from the journal, which alone has its text.
+func (x *Index) quote(ctx context.Context, owner string, h *Hit, q query) error {
+	row, err := x.journal.Chat(owner, h.Chat).Event(ctx, h.seq)
+	if err != nil {
+		return err
+	}
+	for _, item := range new(transcript.Fold).Apply(row.Entry) {
+		if isMessage(item) && len(h.Parts) < 2 { // One event may hold several.
+			h.Item, h.Kind, h.At, h.Parts = item.ID, item.Kind, item.At, q.snippet(item.Text)
+		}
+	}
+	h.Snippet = strings.Join(h.Parts, "")
+	return nil
+}
+
+// A snippet's reach, in bytes.
+const lead, span = 40, 180
+
+// snippet cuts out the first stretch that has the most of the query's words.
+func (q query) snippet(text string) (parts []string) {
+	var matches []word
+	var which []int
+	for w := range wordsOf(text) {
+		if i := q.finds(w); i >= 0 {
+			if matches, which = append(matches, w), append(which, i); len(matches) == 500 {
+				break
+			}
+		}
+	}
+	from, most := 0, 0
+	for first, w := range matches {
+		end := first
+		for end < len(matches) && matches[end].to <= w.from+span-lead {
+			end++
+		}
+		if distinct := len(slices.Compact(slices.Sorted(slices.Values(which[first:end])))); distinct > most {
+			from, most = max(0, w.from-lead), distinct
+			if space := strings.IndexAny(text[from:w.from], " \n"); from > 0 && space >= 0 {
+				from += space + 1
+			}
+		}
+	}
+	to, at := min(len(text), from+span), from
+	for _, w := range matches {
+		switch {
+		case w.from < from || w.to > to || w.to <= at:
+		case w.from <= at && len(parts) > 0: // Pairs of characters overlap.
+			parts[len(parts)-1], at = parts[len(parts)-1]+text[at:w.to], w.to
+		default:
+			parts, at = append(parts, text[at:w.from], text[w.from:w.to]), w.to
+		}
+	}
+	parts = append(parts, text[at:to])
+	for i, part := range parts {
+		line := strings.Join(strings.Fields("."+strings.ToValidUTF8(part, "")+"."), " ")
+		parts[i] = line[1 : len(line)-1]
+	}
+	if from > 0 {
+		parts[0] = "…" + parts[0]
+	}
+	if to < len(text) {
+		parts[len(parts)-1] += "…"
+	}
+	return parts
+}

@@ -1,0 +1,113 @@
+//go:build unix
+
+package snapshot
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+func in(dir string) Workspace {
+	return Workspace{filepath.Join(dir, "workspace"), Dir(filepath.Join(dir, "snapshots"))}
+}
+
+func contents(dir string) map[string]string {
+	all := map[string]string{}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if path != dir {
+			info, _ := entry.Info()
+			text, _ := os.Readlink(path)
+			if info.Mode().IsRegular() {
+				content, _ := os.ReadFile(path)
+				text = string(content)
+			}
+			all[path[len(dir):]] = fmt.Sprint(info.Mode(), " ", text)
+		}
+		return nil
+	})
+	return all
+}
+
+func TestAForkOfAnyForkHasTheWorkspaceAsItStood(t *testing.T) {
+	scratch := t.TempDir()
+	rapid.Check(t, func(r *rapid.T) {
+		fresh := func() Workspace {
+			dir, _ := os.MkdirTemp(scratch, "")
+			return in(dir)
+		}
+		w, after := fresh(), []map[string]string{{}} // by turn; a turn's events are 10 times its number
+		for range rapid.IntRange(1, 8).Draw(r, "steps") {
+			if turn := rapid.IntRange(0, 2*len(after)).Draw(r, "turn"); turn < len(after) {
+				forked := fresh()
+				if err := w.Fork(t.Context(), int64(10*turn+9), forked); err != nil || !maps.Equal(contents(forked.Path), after[turn]) {
+					r.Fatalf("%v: after turn %d it has %q, not %q", err, turn, contents(forked.Path), after[turn])
+				}
+				_ = os.RemoveAll(filepath.Dir(w.Path))
+				w, after = forked, after[:turn+1]
+				continue
+			}
+			for range rapid.IntRange(0, 3).Draw(r, "changes") {
+				if err := w.Snapshots.Take(t.Context(), int64(10*len(after)), w.Path); err != nil {
+					r.Fatal(err)
+				}
+				path := filepath.Join(w.Path, rapid.SampledFrom([]string{"a", "b\xff", "d", "d/a", "d/e/a"}).Draw(r, "path"))
+				_, _ = os.MkdirAll(filepath.Dir(path), 0o750), os.RemoveAll(path)
+				switch text := rapid.SampledFrom([]string{"", "one", "two", "link", "gone"}).Draw(r, "text"); text {
+				case "link":
+					_ = os.Symlink("../../outside/nothing", path)
+				case "gone":
+				default:
+					_ = os.WriteFile(path, []byte(text), rapid.SampledFrom([]fs.FileMode{0o600, 0o755}).Draw(r, "mode"))
+				}
+			}
+			after = append(after, contents(w.Path))
+		}
+	})
+}
+
+func TestAFileThatHasNotChangedIsKeptOnce(t *testing.T) {
+	w, forked := in(t.TempDir()), in(t.TempDir())
+	write := func(name, text string) { _ = os.WriteFile(filepath.Join(w.Path, name), []byte(text), 0o600) }
+	_ = os.Mkdir(w.Path, 0o700)
+	write("large", strings.Repeat("x", 1000))
+	write("small", "one")
+	if err := syscall.Mkfifo(filepath.Join(w.Path, "pipe"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	later := time.Now().Add(time.Hour)
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(later)) // The files have settled.
+		_ = w.Snapshots.Take(t.Context(), 10, w.Path)
+		write("small", "two!")
+		_ = w.Snapshots.Take(t.Context(), 20, w.Path)
+	})
+	write("large", "")
+	pack, _ := os.ReadFile(w.Snapshots.path(20, ".pack"))
+	err := w.Fork(t.Context(), 19, forked)
+	if now := contents(forked.Path); err != nil || string(pack) != "two!" || len(now) != 2 || len(now["/large"]) < 1000 {
+		t.Errorf("%v: the second pack is %q, and the fork has %.40q", err, pack, now)
+	}
+}
+
+func TestAWorkspaceThatIsTooLargeIsNotPassedOffAsAnother(t *testing.T) {
+	w := in(t.TempDir())
+	sparse := filepath.Join(w.Path, "sparse")
+	_, _, _ = os.Mkdir(w.Path, 0o700), os.WriteFile(sparse, nil, 0o600), os.Truncate(sparse, maxBytes+1)
+	if err := w.Snapshots.Take(t.Context(), 10, w.Path); err != nil {
+		t.Fatal(err)
+	}
+	_ = os.Remove(sparse)
+	if err := w.Fork(t.Context(), 9, in(t.TempDir())); err == nil || !strings.Contains(err.Error(), "over 2 GiB") {
+		t.Errorf("forking gave %v", err)
+	}
+}

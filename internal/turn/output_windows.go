@@ -1,8 +1,0 @@
-package turn
-
-import (
-	"io/fs"
-	"time"
-)
-
-func changeTime(info fs.FileInfo) time.Time { return info.ModTime() }
