@@ -74,6 +74,7 @@ func BenchmarkFork(b *testing.B) {
 		return fmt.Sprintf(`call read_file {"path":"%d.txt"}`, (step-1)/2%10), nil
 	}))
 	id, s := u.run(0, "chat", "create", "--permission-mode", "auto"), u.serve()
+	s.request(b, "PUT /api/v1/model-overrides?id=openai-compatible/scripted", `{"context":32000}`) // Or the model would take minutes to read its prompts.
 	var now api.Chat
 	for now.Seq < 10_000 && !b.Failed() {
 		u.run(0, "--chat", id, "-p", "Go on")

@@ -40,11 +40,20 @@ func (n *Node) answerProbe(asked context.Context, w http.ResponseWriter, r *http
 	switch {
 	case asked.Err() != nil:
 		http.Error(w, "This node is draining.", http.StatusServiceUnavailable)
-	case n.server.DB.Ping(r.Context()) != nil:
+	case n.ping(r.Context()) != nil:
 		http.Error(w, "The database is not answering.", http.StatusServiceUnavailable)
 	default:
 		_, _ = w.Write([]byte("ready\n")) // The client has gone.
 	}
+}
+
+// ping waits neither behind turns nor for long.
+func (n *Node) ping(ctx context.Context) error {
+	if n.cluster == nil {
+		return n.server.DB.Ping(ctx)
+	}
+	_, err := n.cluster.Load(ctx)
+	return err
 }
 
 func (n *Node) countTurns(set *metrics.Set) {
