@@ -5,7 +5,7 @@ NFPM_VERSION := v2.48.0
 NFPM := $(TOOLS)/nfpm-$(NFPM_VERSION)/nfpm
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The packages that keep queries.
-STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/team/...
+STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/schedule ./internal/turn ./internal/turn/journal ./internal/team/...
 # The end-to-end tests that need PostgreSQL.
 TEAM_TESTS = $(shell grep -l '^//go:build.*postgres' e2e/*.go | xargs grep -oh '^func Test[^(]*' | cut -c6- | paste -sd'|' -)
 # The race detector needs a C compiler.

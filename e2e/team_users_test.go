@@ -36,6 +36,7 @@ func harmless(service string) values {
 		"method": {"GET"}, "arguments": {object{}}, "files": {appFiles("Other")}, "base_url": {service}, "key": {"other-key"},
 		"paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},
 		"group": {"staff"}, "everyone": {true}, "allow": {true},
+		"prompt": {"=> say Hello."}, "when": {"2199-01-01 9:00"}, "time_zone": {"Europe/Paris"},
 	}
 	for name := range strings.FieldsSeq(`Idempotency-Key action after agents_at_once answers anyway archived args at auth authorization_url bearer bearer_env before budget
 		cache_read cache_write certificates client_id client_secret command comments context cursor days delivery dir document effort efforts encoding env env_from
@@ -85,6 +86,10 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 	project := p.makes("POST /projects", object{"name": mark, "instructions": mark, "folders": folders, "sources": []string{source}})
 	_, token := p.newToken(api.NewToken{Name: mark})
 
+	scheduled := p.makes("POST /schedules", object{"name": mark, "prompt": "=> say " + mark, "when": "2199-01-01 9:00", "zone": "UTC", "project": project})
+	run := call[struct{ ID, Chat string }](t, p.server, "POST /api/v1/schedules/"+scheduled+"/runs", "")
+	p.settled(run.Chat)
+
 	id := p.makes("POST /chats", object{"title": mark, "project": project, "folders": folders})
 	write := func(path, content string) string {
 		return "=> call write_file " + jsonOf(object{"path": path, "content": content}) + " "
@@ -104,6 +109,7 @@ func fill(t *testing.T, tm *team, p person, service string) values {
 	return values{
 		"chat": {id}, "project": {project}, "app": {app.ID}, "api": {"tracker"}, "server": {"ledger", "remote"}, "provider": {"own"},
 		"user": {p.id, "owner@example.com"}, "token": {token.ID}, "grant": {now.Grants[0].ID, granted}, "card": {now.Cards[0].ID}, "approved": {now.Cards[0].ID},
+		"schedule": {scheduled}, "runs": {run.ID},
 		"message": {now.Queue[0].ID}, "source": {source}, "sources": {source}, "attachments": {source}, "calls": {now.Cards[0].ID},
 		"blob": {content}, "page": {content}, "revision": {"1", tracker.Revision}, "terms": {app.Terms}, "connection": {"tracker"}, "operation": {"list"}, "operations": {"list"},
 		"id": {"list", "own/model"}, "model": {"own/model"}, "utility_model": {"own/model"}, "url": {service + "/callback?" + callback}, "to": {now.Workspace},

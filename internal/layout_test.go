@@ -12,7 +12,7 @@ var layers = [][]string{
 	{"cli", "desktop"},
 	{"node"},
 	{"api"},
-	{"team/sso", "team/cluster"},
+	{"team/sso", "team/cluster", "schedule"},
 	{"setting", "app", "doctor"},
 	{"frame", "team/gateway"},
 	{"turn"},

@@ -22,6 +22,7 @@ import (
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
+	"tidebreak/internal/schedule"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
 	"tidebreak/internal/team/audit"
@@ -48,6 +49,7 @@ type Server struct {
 	MCP       *mcp.Servers
 	Sources   source.Store
 	Projects  *project.Store
+	Schedules *schedule.Store
 	Guides    guide.Library
 	Web       *web.Web
 	Apps      *app.Library

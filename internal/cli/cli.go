@@ -109,7 +109,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Work:", a.chatCommands(), a.projectCommands(), a.inboxCommands(), a.queueCommands(), a.sourceCommands(), a.outputCommands(), a.appCommands(), a.usageCommand())
+	section("Work:", a.chatCommands(), a.projectCommands(), a.inboxCommands(), a.scheduleCommands(), a.queueCommands(), a.sourceCommands(), a.outputCommands(), a.appCommands(), a.usageCommand())
 	section("Access:", a.folderCommands(), a.grantCommands(), a.mcpCommands(), a.restCommands())
 	section("Set-up:", a.providerCommands(), a.modelCommands(), a.searchCommands(), a.settingsCommands(), a.skillCommands(), a.serveCommand(), a.serveFilesCommand(), a.doctorCommand())
 	section("Team:", a.userCommands(), a.tokenCommands(), a.gatewayCommands())

@@ -20,6 +20,7 @@ func (a *app) inboxCommands() *cobra.Command {
 			return []string{c.ID, string(c.Kind), when(c.Since), excerpt(c.ChatTitle, 30), c.Summary}
 		},
 	})
+	list.PostRunE = a.mentionNotices
 	show := a.command("show ID", "Show all of a card", func(ctx context.Context, args []string) error {
 		card, err := a.waitingCard(ctx, args[0])
 		if err == nil {
@@ -63,7 +64,7 @@ func (a *app) inboxCommands() *cobra.Command {
 	})
 	deny.Flags().StringVar(&reason, "reason", "", "`TEXT` that the model hears")
 
-	return group("inbox", "Answer approvals, questions and plan reviews", list, show, approve, deny, a.inboxAnswer())
+	return group("inbox", "Answer approvals, questions and plan reviews", list, show, approve, deny, a.inboxAnswer(), a.inboxNotices(), a.inboxDismiss())
 }
 
 // chatListing makes the `list` of something that --chat can narrow.

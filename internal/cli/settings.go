@@ -64,6 +64,8 @@ func (a *app) settingsCommands() *cobra.Command {
 			return a.changeSettings(ctx, setting.Settings{Instructions: &text})
 		case "while-responding":
 			return a.changeSettings(ctx, setting.Settings{WhileResponding: chat.Delivery(strings.ToLower(args[1]))})
+		case "time-zone":
+			return a.changeSettings(ctx, setting.Settings{TimeZone: args[1]})
 		case "agents-at-once":
 			n, err := strconv.Atoi(args[1])
 			if err != nil {
@@ -86,6 +88,7 @@ func (a *app) settingsCommands() *cobra.Command {
   instructions TEXT             your own, for every chat; "" for none
   instructions-file FILE        the same from a file, or from standard input with -
   while-responding steer|queue  what a message sent during a turn does
+  time-zone ZONE                the IANA zone of new schedules; the app sets it to the browser's
   agents-at-once N              how many of a chat's background agents work at a time
   trusts-unconfined true|false  where there is no sandbox, Allow all runs commands without asking`
 	return group("settings", "Show and change settings", set,
@@ -105,7 +108,7 @@ func (a *app) settingsCommands() *cobra.Command {
 				{"model", s.Model}, {"utility-model", cmp.Or(*s.UtilityModel, automatic)}, {"budget", budget},
 				{"while-responding", string(s.WhileResponding)}, {"agents-at-once", strconv.Itoa(*s.AgentsAtOnce)},
 				{"trusts-unconfined", strconv.FormatBool(*s.TrustsUnconfined)}, {"sandbox", strings.TrimSuffix(box.Name+": "+box.Problem, ": ")},
-				{"instructions", *s.Instructions},
+				{"time-zone", cmp.Or(s.TimeZone, automatic)}, {"instructions", *s.Instructions},
 			}, err
 		}))
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"tidebreak/internal/egress"
 	"tidebreak/internal/loopback"
@@ -39,6 +40,17 @@ func readListening(dataDir string) (listening Listening, err error) {
 		err = json.Unmarshal(encoded, &listening)
 	}
 	return listening, err
+}
+
+// IsServed reports whether the data folder's server takes connections. listen.json alone doesn't tell, since a crash leaves it.
+func (n *Node) IsServed(ctx context.Context) bool {
+	listening, err := n.Listening()
+	if err != nil {
+		return false
+	}
+	_, address, _ := strings.Cut(listening.URL, "://")
+	connection, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", address)
+	return err == nil && connection.Close() == nil
 }
 
 // ListensAt reports whether an address is that of the data folder's server.

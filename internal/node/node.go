@@ -24,6 +24,7 @@ import (
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
+	"tidebreak/internal/schedule"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
 	"tidebreak/internal/team/cluster"
@@ -81,6 +82,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	server.Apps = app.New(database, dataDir, apis, server.Catalogue(), people, keeper, chats.ListsChanged)
 	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, Host: keeper, IsOurs: isOurs}
 	server.Projects, server.Guides = project.New(database, dataDir), guide.Library{DataDir: dataDir}
+	server.Schedules = &schedule.Store{DB: database, Journal: chats, Admit: server.Admit, Now: time.Now}
 	if home, err := os.UserHomeDir(); err == nil {
 		server.Guides.Skills = filepath.Join(home, ".agents", "skills")
 	}

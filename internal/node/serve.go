@@ -90,6 +90,7 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 		ErrorLog:          slog.NewLogLogger(n.server.Log.Handler(), slog.LevelWarn),
 	}
 	group.Go(func() error { return n.server.Journal.Watch(ctx) })
+	group.Go(func() error { n.server.Schedules.Serve(ctx, n.server.Log); return nil })
 	group.Go(func() error { n.pruneServers(ctx); return nil })
 	group.Go(func() error {
 		defer stop()

@@ -48,6 +48,6 @@ func toolsOf(s *api.Server, isOurs func(*url.URL) bool) func(context.Context, st
 			return nil, err
 		}
 		ofAPIs, err := s.REST.Tools(ctx, owner)
-		return slices.Concat(common, s.Web.Tools(scope), converse.Tools(), delegating, s.Apps.Tools(), ofAPIs, ofGateway, ofServers), err
+		return slices.Concat(common, s.Web.Tools(scope), converse.Tools(), delegating, s.Apps.Tools(), []tool.Tool{s.Schedules.Tool()}, ofAPIs, ofGateway, ofServers), err
 	}
 }

@@ -52,6 +52,8 @@ type Action struct {
 	Writes []string `json:"writes,omitempty"`
 	// AlsoWorkspace marks a Sensitive action that changes the workspace too.
 	AlsoWorkspace bool `json:"also_workspace,omitzero"`
+	// AlwaysAsks makes a Sensitive action that no grant covers ask even in Allow all.
+	AlwaysAsks bool `json:"always_asks,omitzero"`
 	// Binding digests whatever else consent rests on, such as a server's
 	// configuration. The call runs only while it stays the same.
 	Binding string `json:"binding,omitempty"`
@@ -73,7 +75,7 @@ type Request struct {
 // Equal reports whether consent to a is consent to b.
 func (a Action) Equal(b Action) bool {
 	return a.Class == b.Class && a.AlsoWorkspace == b.AlsoWorkspace && a.Binding == b.Binding && a.Request == b.Request && a.Site == b.Site &&
-		a.Command.equal(b.Command) && slices.Equal(a.Writes, b.Writes)
+		a.AlwaysAsks == b.AlwaysAsks && a.Command.equal(b.Command) && slices.Equal(a.Writes, b.Writes)
 }
 
 // A Verdict is the gate's answer.
@@ -90,7 +92,7 @@ const (
 // Decide is the gate. A grant turns Asks into RunsByGrant, and never Refused.
 func Decide(mode Mode, grants []Grant, action Action) Verdict {
 	switch {
-	case mode == Allow && action.Command != nil && action.Command.AlwaysAsks:
+	case mode == Allow && (action.AlwaysAsks || action.Command != nil && action.Command.AlwaysAsks):
 		return Asks
 	case action.Class == Read, mode == Allow, mode == Auto && action.Class == Workspace:
 		return RunsByMode

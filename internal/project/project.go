@@ -99,15 +99,21 @@ func fold(name string) string { return db.Text(strings.ToLower(tidy(name))) }
 
 // Create makes a project and edits it, all or nothing. One of the edits names it.
 func (st *Store) Create(ctx context.Context, owner string, edits ...Edit) (p Project, err error) {
-	id := "p" + strings.ToLower(rand.Text()[:9])
 	err = st.db.Write(ctx, func(tx *db.Tx) (err error) {
-		if _, err = tx.Exec(ctx, `INSERT INTO projects (id, owner, name, folded, instructions, sources, access, created)
-			VALUES ($1, $2, '', $1, '', '[]', '{"revision":1,"folders":[],"grants":[]}', $3)`, id, owner, time.Now().UnixMilli()); err == nil {
-			p, err = Change(ctx, tx, owner, id, edits...)
-		}
+		p, err = Create(ctx, tx, owner, edits...)
 		return err
 	})
 	return p, err
+}
+
+// Create makes a project as part of a transaction.
+func Create(ctx context.Context, tx *db.Tx, owner string, edits ...Edit) (Project, error) {
+	id := "p" + strings.ToLower(rand.Text()[:9])
+	if _, err := tx.Exec(ctx, `INSERT INTO projects (id, owner, name, folded, instructions, sources, access, created)
+		VALUES ($1, $2, '', $1, '', '[]', '{"revision":1,"folders":[],"grants":[]}', $3)`, id, owner, time.Now().UnixMilli()); err != nil {
+		return Project{}, err
+	}
+	return Change(ctx, tx, owner, id, edits...)
 }
 
 // Change edits a project, all or nothing.

@@ -19,6 +19,7 @@ type Settings struct {
 	WhileResponding  chat.Delivery `json:"while_responding,omitempty" enum:"steer,queue" doc:"What a message sent during a turn does, unless it says"`
 	AgentsAtOnce     *int          `json:"agents_at_once,omitempty" minimum:"1" maximum:"500" doc:"How many of a chat's background agents work at a time"`
 	TrustsUnconfined *bool         `json:"trusts_unconfined,omitempty" doc:"Where there is no sandbox, Allow all runs commands without asking"`
+	TimeZone         string        `json:"time_zone,omitempty" doc:"The IANA zone of new schedules. The app sets it to the browser's when it opens."`
 	Instructions     *string       `json:"instructions,omitempty" doc:"The user's own, for every chat from its next turn on"`
 }
 
@@ -48,6 +49,11 @@ func Change(ctx context.Context, database *db.DB, owner string, change Settings)
 	}
 	if text := change.Instructions; text != nil {
 		if err := tool.CheckInstructions(*text); err != nil {
+			return err
+		}
+	}
+	if change.TimeZone != "" {
+		if _, err := Zone(change.TimeZone); err != nil {
 			return err
 		}
 	}

@@ -57,6 +57,42 @@ CREATE TABLE projects (
     UNIQUE (owner, folded)
 );
 
+CREATE TABLE schedules (
+    id         TEXT    PRIMARY KEY,
+    owner      TEXT    NOT NULL,
+    created    BIGINT  NOT NULL,
+    revision   BIGINT  NOT NULL DEFAULT 0,
+    name       TEXT    NOT NULL DEFAULT '',
+    prompt     TEXT    NOT NULL DEFAULT '',
+    project    TEXT    NOT NULL DEFAULT '', -- which may have been deleted
+    model      TEXT    NOT NULL DEFAULT '',
+    mode       TEXT    NOT NULL DEFAULT '',
+    recurrence TEXT    NOT NULL DEFAULT '', -- in words
+    zone       TEXT    NOT NULL DEFAULT '',
+    paused     BOOLEAN NOT NULL DEFAULT FALSE,
+    due        BIGINT  NOT NULL DEFAULT 0,  -- 0 if it is paused or over
+    planned    BIGINT  NOT NULL DEFAULT 0   -- what the clock said when that was worked out
+);
+CREATE INDEX schedules_by_owner ON schedules (owner, created);
+CREATE INDEX schedules_by_due ON schedules (due);
+
+-- How a run went is read from its chat, so none of its text is here.
+CREATE TABLE schedule_runs (
+    id        TEXT    PRIMARY KEY,
+    schedule  TEXT    NOT NULL REFERENCES schedules ON DELETE CASCADE,
+    number    BIGINT  NOT NULL,
+    owner     TEXT    NOT NULL,
+    due       BIGINT  NOT NULL, -- 0 if it was started by hand
+    at        BIGINT  NOT NULL,
+    chat      TEXT    REFERENCES chats ON DELETE CASCADE,
+    skipped   TEXT    NOT NULL, -- why it has no chat
+    times     BIGINT  NOT NULL DEFAULT 1,
+    dismissed BOOLEAN NOT NULL DEFAULT FALSE,
+    UNIQUE (schedule, number)
+);
+CREATE INDEX schedule_runs_by_chat ON schedule_runs (chat);
+CREATE INDEX schedule_runs_in_inbox ON schedule_runs (owner, at) WHERE NOT dismissed;
+
 -- The one service that web_search asks.
 CREATE TABLE search_services (
     owner      TEXT PRIMARY KEY,

@@ -68,8 +68,13 @@ type Command func(*chat.State) ([]chat.Event, error)
 
 // Create makes a chat and runs commands on it, all or nothing.
 func (j *Journal) Create(ctx context.Context, owner string, commands ...Command) (Chat, error) {
+	return j.CreateWith(ctx, owner, nil, commands...)
+}
+
+// CreateWith is Create with a write of the caller's, which comes before the commands and commits with them.
+func (j *Journal) CreateWith(ctx context.Context, owner string, write func(*db.Tx, Chat) error, commands ...Command) (Chat, error) {
 	c := j.Chat(owner, strings.ToLower(rand.Text()[:12]))
-	return c, c.append(ctx, &transaction{create: true}, commands)
+	return c, c.append(ctx, &transaction{create: true, with: write}, commands)
 }
 
 // Update runs commands in order, all or nothing, and records what follows from them.

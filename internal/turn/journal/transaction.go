@@ -16,6 +16,8 @@ type transaction struct {
 	create bool
 	// then, which only a claim sets, is given the worker's next task with its intent recorded.
 	then func(chat.Task, *chat.State)
+	// with, if set, writes what must commit with the chat's making.
+	with func(*db.Tx, Chat) error
 	// epoch, which only a lease sets, must still be the chat's.
 	epoch int64
 	// doubt is the last row of an earlier try, whose commit may have landed.
@@ -93,6 +95,11 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 	}
 	if err := t.checkClaim(ctx, tx); err != nil {
 		return err
+	}
+	if t.with != nil {
+		if err := t.with(tx, t.self.Chat); err != nil {
+			return err
+		}
 	}
 	if err := t.share(ctx, tx); err != nil {
 		return err

@@ -10,6 +10,7 @@ import { NewChat } from "../chat/NewChat";
 import { desktop } from "../desktop/shell";
 import { useNotifications } from "../inbox/attention";
 import { Inbox } from "../inbox/Inbox";
+import { useBrowserZone } from "../schedules/zone";
 import { Settings } from "../settings/Settings";
 import { useOwnDrafts } from "../team/account";
 import { Spinner } from "../ui/Button";
@@ -29,6 +30,8 @@ const Callback = lazy(() => import("../welcome/Callback"));
 const Authorize = lazy(() => import("../gateway/Authorize"));
 const Machine = lazy(() => import("../desktop/Machine"));
 const UsagePage = lazy(() => import("../usage/UsagePage"));
+const ScheduleList = lazy(() => import("../schedules/List"));
+const SchedulePage = lazy(() => import("../schedules/SchedulePage"));
 const ProjectList = lazy(() => import("../projects/List"));
 const ProjectPage = lazy(() => import("../projects/ProjectPage"));
 
@@ -39,6 +42,7 @@ export function App() {
   useEffect(keepFocus, []);
   useNotifications();
   useOwnDrafts();
+  useBrowserZone();
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => onShortcut(event, navigate);
     addEventListener("keydown", listener);
@@ -72,6 +76,9 @@ export function App() {
             <Route path="/inbox" component={Inbox} />
             <Route path="/apps/:id?">
               {({ id }) => <Suspense>{id ? <AppPage key={id} id={id} /> : <Library />}</Suspense>}
+            </Route>
+            <Route path="/schedules/:id?">
+              {({ id }) => <Suspense>{id ? <SchedulePage key={id} id={id} /> : <ScheduleList />}</Suspense>}
             </Route>
             <Route path="/projects/:id?">
               {({ id }) => <Suspense>{id ? <ProjectPage key={id} id={id} /> : <ProjectList />}</Suspense>}

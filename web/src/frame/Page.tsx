@@ -1,6 +1,6 @@
 import { Menu } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { useInbox } from "../api/queries";
+import { useInboxCount } from "../inbox/runs";
 import { Button } from "../ui/Button";
 import { observable } from "../ui/stored";
 
@@ -15,7 +15,7 @@ interface Props {
 }
 
 export function Header({ title, quiet, children }: Props) {
-  const waiting = useInbox().data?.length;
+  const waiting = useInboxCount();
   useEffect(() => {
     document.title = `${waiting ? `(${waiting}) ` : ""}${title ? `${title} · ` : ""}Tidebreak`;
   }, [title, waiting]);

@@ -1,5 +1,6 @@
 import {
   Archive,
+  CalendarClock,
   ChartColumn,
   CircleUser,
   Inbox,
@@ -16,6 +17,7 @@ import { useChats, useInbox, useProjects } from "../api/queries";
 import type { Wire } from "../api/types";
 import { useApps } from "../apps/queries";
 import { ChatMenu } from "../chat/ChatMenu";
+import { useInboxCount } from "../inbox/runs";
 import { nameOf, useAccount } from "../team/account";
 import { Button, Spinner } from "../ui/Button";
 import { chatTitle, modifier } from "../ui/text";
@@ -34,7 +36,7 @@ export function Sidebar() {
   const [path] = useLocation();
   const account = useAccount();
   const cards = useInbox().data;
-  const waiting = cards?.length;
+  const waiting = useInboxCount();
   const asking = new Set(cards?.map((card) => headOf(card.chat)));
   const { data: chats, hasNextPage, fetchNextPage } = useChats();
   const apps = useApps().data?.slice(0, shownApps);
@@ -78,6 +80,7 @@ export function Sidebar() {
         ),
       )}
       {place("/projects", Library, "Projects")}
+      {place("/schedules", CalendarClock, "Schedules")}
       {place("/apps", LayoutGrid, "Apps")}
       {apps?.map((app) => (
         <Link

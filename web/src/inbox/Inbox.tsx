@@ -1,5 +1,5 @@
 import { ArrowUpRight, Inbox as InboxIcon } from "lucide-react";
-import { useState } from "react";
+import { Suspense, useState } from "react";
 import { Link } from "wouter";
 import { useInbox } from "../api/queries";
 import { Cards } from "../cards/Cards";
@@ -7,19 +7,24 @@ import { Page } from "../frame/Page";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Notice";
 import { chatTitle, plural, when } from "../ui/text";
+import { lazy } from "../ui/lazy";
+import { useNotices } from "./runs";
+
+const Notices = lazy(() => import("../schedules/Notices"));
 
 const chatsInPage = 20;
 
 export function Inbox() {
   const cards = useInbox().data;
+  const notices = useNotices().data;
   const [limit, setLimit] = useState(chatsInPage);
   // The oldest first, so that a card that arrives never slides under the pointer in place of one that was read.
   const chats = [...Map.groupBy(cards ?? [], (card) => card.chat)].reverse();
   return (
     <Page title="Inbox">
-      {cards?.length === 0 && (
+      {cards?.length === 0 && notices?.length === 0 && (
         <Empty icon={InboxIcon} title="Nothing is waiting">
-          Approvals, questions and plans from every chat wait here until you answer them.
+          Approvals, questions and plans from every chat wait here until you answer them. Scheduled runs report here too.
         </Empty>
       )}
       <div className="flex flex-col gap-8">
@@ -43,6 +48,7 @@ export function Inbox() {
             {plural(chats.length - limit, "more chat")}
           </Button>
         )}
+        <Suspense>{!!notices?.length && <Notices notices={notices} />}</Suspense>
       </div>
     </Page>
   );

@@ -1,40 +1,67 @@
-import { useEffect, useRef } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { useLocation } from "wouter";
 import { useInbox } from "../api/queries";
 import { ask, desktop } from "../desktop/shell";
 import { stored } from "../ui/stored";
 import { chatTitle } from "../ui/text";
+import { hasEnded, outcomeOf, useNotices } from "./runs";
 
 /** A browser has to ask first, and the desktop app doesn't. */
 export const notifying = () => stored("notify", !!desktop);
 
-/** Announces each card that arrives while the user looks elsewhere, if they asked for that. */
+interface News {
+  id: string;
+  title: string;
+  body: string;
+  path: string;
+}
+
+/** Announces each card, and each scheduled run's end, that arrives while the user looks elsewhere, if they asked for that. */
 export function useNotifications() {
   const cards = useInbox().data;
+  const notices = useNotices().data;
+  useAnnouncing(
+    useMemo(
+      () => cards?.map((card) => ({ id: card.id, title: chatTitle(card.chat_title), body: card.summary, path: `/chats/${card.chat}` })),
+      [cards],
+    ),
+  );
+  useAnnouncing(
+    useMemo(
+      () =>
+        notices?.filter(hasEnded).map((run) => ({
+          id: run.id,
+          title: run.name,
+          body: `${outcomeOf(run)}. ${run.detail ?? run.answer ?? ""}`.trim(),
+          path: run.chat ? `/chats/${run.chat}` : "/inbox",
+        })),
+      [notices],
+    ),
+  );
+}
+
+function useAnnouncing(all: News[] | undefined) {
   const [, navigate] = useLocation();
   const seen = useRef<Set<string>>(undefined);
   useEffect(() => {
-    if (!cards) return;
+    if (!all) return;
     const before = seen.current;
-    seen.current = new Set(cards.map((card) => card.id));
+    seen.current = new Set(all.map((news) => news.id));
     if (!before || !notifying().get() || document.hasFocus()) return;
-    const arrived = cards.filter((card) => !before.has(card.id));
-    for (const [chat, [card] = []] of Map.groupBy(arrived, (each) => each.chat)) {
+    const arrived = all.filter((news) => !before.has(news.id));
+    for (const [path, [first]] of Map.groupBy(arrived, (news) => news.path)) {
+      if (!first) continue;
+      const { id, title, body } = first;
       if (desktop) {
-        const notice = { title: chatTitle(card?.chat_title ?? ""), body: card?.summary, path: `/chats/${chat}` };
-        ask("notify", notice).catch(() => {}); // The system may have no notifications, and the Inbox still shows it.
+        ask("notify", { title, body, path }).catch(() => {}); // The system may have no notifications, and the Inbox still shows it.
         continue;
       }
       // Every tab gives it the same tag, so it shows once.
-      const notification = new Notification(chatTitle(card?.chat_title ?? ""), {
-        body: card?.summary,
-        tag: card?.id,
-        icon: "/icon.svg",
-      });
+      const notification = new Notification(title, { body, tag: id, icon: "/icon.svg" });
       notification.onclick = () => {
         window.focus();
-        navigate(`/chats/${chat}`);
+        navigate(path);
       };
     }
-  }, [cards, navigate]);
+  }, [all, navigate]);
 }

@@ -1,0 +1,20 @@
+import { api } from "../api/client";
+import { useInbox, useList } from "../api/queries";
+import type { Wire } from "../api/types";
+
+export const useNotices = () => useList("notices", () => api.GET("/api/v1/inbox/notices"));
+
+export const hasEnded = (run: Wire["Run"]) => run.outcome !== "waiting" && run.outcome !== "running";
+
+/** How much the Inbox holds. A run that waits is counted by its cards. */
+export const useInboxCount = () => (useInbox().data?.length ?? 0) + (useNotices().data?.filter(hasEnded).length ?? 0);
+
+export const outcomeOf = ({ outcome, times }: Wire["Run"]) =>
+  ({
+    running: "Running",
+    waiting: "Waiting for you",
+    finished: "Finished",
+    failed: "Failed",
+    stopped: "Stopped",
+    skipped: times > 1 ? `Skipped ${times} times` : "Skipped",
+  })[outcome];
