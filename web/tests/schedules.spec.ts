@@ -79,7 +79,11 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await expect(page.getByText("No schedules yet")).toBeVisible();
 });
 
-test("the agent's schedule passes the gate, and a run that waits makes the next one skip", async ({ page, app, open }) => {
+test("the agent's schedule passes the gate, and a run that waits makes the next one skip", async ({
+  page,
+  app,
+  open,
+}) => {
   await expect.poll(async () => (await app.api("GET", "/settings")).time_zone).toBe("America/New_York");
   const prompt = app.script("Tidy the notes", call("write_file", { path: "a.md", content: "a" }), "say Tidied.");
   await send(page, app.script("Do it daily", call("schedule", { name: "Tidy", prompt, when: "weekdays 9am" }), "echo"));
@@ -119,7 +123,11 @@ test("a run's end is announced while the user looks elsewhere", async ({ page, a
   });
   await open("/inbox");
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
-  const { id } = await app.api("POST", "/schedules", { name: "Tides", prompt: "=> say High at noon.", when: "daily 9:00" });
+  const { id } = await app.api("POST", "/schedules", {
+    name: "Tides",
+    prompt: "=> say High at noon.",
+    when: "daily 9:00",
+  });
   await fallDue(app, id);
   await expect(page.locator("body")).toHaveAttribute("data-announced", "Tides: Finished. High at noon.");
 });

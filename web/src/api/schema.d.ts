@@ -1284,6 +1284,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/inbox/dismissals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take ended runs out of the Inbox */
+        post: operations["dismiss-notices"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the scheduled runs that wait, or have ended and not been dismissed */
+        get: operations["list-notices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/live": {
         parameters: {
             query?: never;
@@ -1758,6 +1792,78 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/schedule-forecast": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say when a schedule would run, without saving it */
+        get: operations["forecast-schedule"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List schedules, the newest first */
+        get: operations["list-schedules"];
+        put?: never;
+        /** Make a schedule. It runs only while a server does. */
+        post: operations["create-schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a schedule */
+        get: operations["get-schedule"];
+        put?: never;
+        post?: never;
+        /** Delete a schedule. Its chats and its project stay. */
+        delete: operations["delete-schedule"];
+        options?: never;
+        head?: never;
+        /** Edit, pause or resume a schedule */
+        patch: operations["change-schedule"];
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a schedule's last 100 runs, the newest first */
+        get: operations["list-schedule-runs"];
+        put?: never;
+        /** Run a schedule now, unless its last run has yet to end */
+        post: operations["run-schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/settings": {
         parameters: {
             query?: never;
@@ -1960,6 +2066,19 @@ export interface components {
             /** @description This is a team's server. If not, the user is the operator, and there is no other */
             team: boolean;
             user: components["schemas"]["User"];
+        };
+        Amendment: {
+            /** @enum {string} */
+            mode?: "plan" | "ask" | "auto" | "allow";
+            model?: string;
+            name?: string;
+            /** @description What falls due during a pause is not made up */
+            paused?: boolean;
+            /** @description Its id or name, or empty to have one made */
+            project?: string;
+            prompt?: string;
+            when?: string;
+            zone?: string;
         };
         Answer: {
             choices?: string[];
@@ -2400,6 +2519,9 @@ export interface components {
             parent?: string;
             path: string;
         };
+        Dismissals: {
+            runs: string[];
+        };
         EncodingChoice: {
             encoding: string;
             /** @description Such as: Western European */
@@ -2476,6 +2598,14 @@ export interface components {
             /** @description Absolute, with no symbolic link in it */
             path: string;
             writable: boolean;
+        };
+        Forecast: {
+            /** @description The next few runs, in the zone's offset. None if it is paused or over. */
+            next: string[];
+            recurrence: components["schemas"]["Recurrence"];
+            /** @description In plain words, which can be sent back */
+            when: string;
+            zone: string;
         };
         GatewayAPI: {
             name: string;
@@ -2949,6 +3079,36 @@ export interface components {
             groups?: string[];
             name?: string;
         };
+        Notice: {
+            /** @description The start of its chat's latest answer. Only the ten newest have it. */
+            answer?: string;
+            /** Format: date-time */
+            at: string;
+            /** @description None if it was skipped */
+            chat?: string;
+            /** @description Why it failed or was skipped */
+            detail?: string;
+            /**
+             * Format: date-time
+             * @description None if it was started by hand
+             */
+            due?: string;
+            id: string;
+            /** @description It made up for the time when Tidebreak was closed or asleep */
+            late?: boolean;
+            /** @description The schedule's */
+            name: string;
+            /** @enum {string} */
+            outcome: "running" | "waiting" | "finished" | "failed" | "stopped" | "skipped";
+            /** @description The paths of its chat's outputs, likewise */
+            outputs: string[];
+            schedule: string;
+            /**
+             * Format: int64
+             * @description Skips in a row for one reason are one entry
+             */
+            times: number;
+        };
         OAuthCallback: {
             /** @description Such as http://127.0.0.1:7461/callback?code=…&state=…. It is read, and never fetched */
             url: string;
@@ -3129,6 +3289,24 @@ export interface components {
             name?: string;
             /** @description The ids of uploads to add */
             sources?: string[];
+        };
+        Proposal: {
+            /**
+             * @description By default ask
+             * @enum {string}
+             */
+            mode?: "plan" | "ask" | "auto" | "allow";
+            /** @description PROVIDER/MODEL. By default the one for new chats. */
+            model?: string;
+            /** @description By default the start of the prompt */
+            name?: string;
+            /** @description Its id or name. By default one is made for the schedule. */
+            project?: string;
+            prompt: string;
+            /** @description Such as: weekdays 9:00; mon,thu 5pm; monthly 31 9:00; every 2 hours; 2030-01-31 14:00 */
+            when: string;
+            /** @description An IANA name. By default the one in the settings, or else the machine's. */
+            zone?: string;
         };
         ProviderCredentials: {
             base_url?: string;
@@ -3397,6 +3575,26 @@ export interface components {
             /** @description It had been accepted before, under the same key */
             repeated?: boolean;
         };
+        Recurrence: {
+            /** @description YYYY-MM-DD */
+            date?: string;
+            /**
+             * Format: int64
+             * @description Of the month. A shorter month uses its last day.
+             */
+            day?: number;
+            /**
+             * Format: int64
+             * @description Between the runs of an interval, in elapsed time
+             */
+            minutes?: number;
+            /** @enum {string} */
+            repeat: "once" | "interval" | "weekly" | "monthly";
+            /** @description HH:MM on the zone's clocks */
+            time?: string;
+            /** @description 0 is Sunday */
+            weekdays?: number[];
+        };
         Result: {
             text: string;
         };
@@ -3420,11 +3618,58 @@ export interface components {
              */
             number: number;
         };
+        Run: {
+            /** Format: date-time */
+            at: string;
+            /** @description None if it was skipped */
+            chat?: string;
+            /** @description Why it failed or was skipped */
+            detail?: string;
+            /**
+             * Format: date-time
+             * @description None if it was started by hand
+             */
+            due?: string;
+            id: string;
+            /** @description It made up for the time when Tidebreak was closed or asleep */
+            late?: boolean;
+            /** @description The schedule's */
+            name: string;
+            /** @enum {string} */
+            outcome: "running" | "waiting" | "finished" | "failed" | "stopped" | "skipped";
+            schedule: string;
+            /**
+             * Format: int64
+             * @description Skips in a row for one reason are one entry
+             */
+            times: number;
+        };
         Sandbox: {
             /** @enum {string} */
             name: "bubblewrap" | "sandbox-exec" | "none";
             /** @description If there is none: why, and how to get one */
             problem?: string;
+        };
+        Schedule: {
+            /** Format: date-time */
+            created: string;
+            id: string;
+            /** @enum {string} */
+            mode: "plan" | "ask" | "auto" | "allow";
+            model: string;
+            name: string;
+            /** @description The next few runs, in the zone's offset. None if it is paused or over. */
+            next: string[];
+            paused: boolean;
+            /** @description Why its runs will be skipped */
+            problem?: string;
+            project: string;
+            project_name: string;
+            prompt: string;
+            recurrence: components["schemas"]["Recurrence"];
+            /** @description In plain words, which can be sent back */
+            when: string;
+            zone: string;
         };
         SearchService: {
             /** @description Where to get a key. Without it, the service takes an address instead */
@@ -3463,6 +3708,8 @@ export interface components {
             instructions?: string;
             /** @description PROVIDER/MODEL for new chats. Unset, one is picked from the providers that are set up. */
             model?: string;
+            /** @description The IANA zone of new schedules. The app sets it to the browser's when it opens. */
+            time_zone?: string;
             /** @description Where there is no sandbox, Allow all runs commands without asking */
             trusts_unconfined?: boolean;
             /** @description PROVIDER/MODEL for titles and summaries. Empty, it is a cheap model of the chat's own provider. */
@@ -6763,6 +7010,66 @@ export interface operations {
             };
         };
     };
+    "dismiss-notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Dismissals"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notice"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     live: {
         parameters: {
             query?: {
@@ -7971,6 +8278,258 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Sandbox"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "forecast-schedule": {
+        parameters: {
+            query: {
+                when: string;
+                /** @description An IANA name. By default the one in the settings, or else the machine's. */
+                zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forecast"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "create-schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Proposal"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "get-schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "delete-schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "change-schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Amendment"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-schedule-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "run-schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
                 };
             };
             /** @description Error */

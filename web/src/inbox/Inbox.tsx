@@ -5,9 +5,9 @@ import { useInbox } from "../api/queries";
 import { Cards } from "../cards/Cards";
 import { Page } from "../frame/Page";
 import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
 import { Empty } from "../ui/Notice";
 import { chatTitle, plural, when } from "../ui/text";
-import { lazy } from "../ui/lazy";
 import { useNotices } from "./runs";
 
 const Notices = lazy(() => import("../schedules/Notices"));
@@ -24,7 +24,8 @@ export function Inbox() {
     <Page title="Inbox">
       {cards?.length === 0 && notices?.length === 0 && (
         <Empty icon={InboxIcon} title="Nothing is waiting">
-          Approvals, questions and plans from every chat wait here until you answer them. Scheduled runs report here too.
+          Approvals, questions and plans from every chat wait here until you answer them. Scheduled runs report here
+          too.
         </Empty>
       )}
       <div className="flex flex-col gap-8">

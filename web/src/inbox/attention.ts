@@ -22,7 +22,13 @@ export function useNotifications() {
   const notices = useNotices().data;
   useAnnouncing(
     useMemo(
-      () => cards?.map((card) => ({ id: card.id, title: chatTitle(card.chat_title), body: card.summary, path: `/chats/${card.chat}` })),
+      () =>
+        cards?.map((card) => ({
+          id: card.id,
+          title: chatTitle(card.chat_title),
+          body: card.summary,
+          path: `/chats/${card.chat}`,
+        })),
       [cards],
     ),
   );

@@ -48,7 +48,14 @@ export function Editor({ saved, onSaved, onClose }: Props) {
           <label htmlFor={id} className="font-medium">
             Prompt
           </label>
-          <TextArea id={id} required className="field min-h-16" placeholder="What each run should do. It starts in a new chat." value={prompt} onChange={setPrompt} />
+          <TextArea
+            id={id}
+            required
+            className="field min-h-16"
+            placeholder="What each run should do. It starts in a new chat."
+            value={prompt}
+            onChange={setPrompt}
+          />
         </div>
         <When timing={timing} zone={zone} onChange={setTiming} onZone={setZone} />
         <div className="grid grid-cols-2 gap-3">
@@ -59,7 +66,7 @@ export function Editor({ saved, onSaved, onClose }: Props) {
             value={project}
             onChange={setProject}
           />
-          <Select
+          <Select<Mode>
             label="Mode"
             hint={modes.find((each) => each.value === mode)?.about}
             choices={modes.map((each) => [each.value, each.name])}

@@ -36,12 +36,17 @@ export default function List() {
       <ul aria-label="Schedules" className="flex flex-col gap-3 empty:hidden">
         {schedules?.map((schedule) => (
           <li key={schedule.id}>
-            <Link href={`/schedules/${schedule.id}`} className="flex flex-col gap-1 rounded-xl border bg-raised p-4 hover:bg-hover">
+            <Link
+              href={`/schedules/${schedule.id}`}
+              className="flex flex-col gap-1 rounded-xl border bg-raised p-4 hover:bg-hover"
+            >
               <span className="truncate font-medium">{schedule.name}</span>
               <span className="text-muted">
                 {schedule.when} ({schedule.zone})
               </span>
-              <span className={`text-xs ${schedule.problem ? "text-danger" : "text-muted"}`}>{schedule.problem ?? standing(schedule)}</span>
+              <span className={`text-xs ${schedule.problem ? "text-danger" : "text-muted"}`}>
+                {schedule.problem ?? standing(schedule)}
+              </span>
             </Link>
           </li>
         ))}

@@ -37,13 +37,19 @@ export default function Notices({ notices }: { notices: Wire["Notice"][] }) {
                 <span className="truncate">{notice.name}</span>
                 <ArrowUpRight className="text-muted" />
               </Link>
-              {hasEnded(notice) && <Button small look="quiet" icon={X} label="Dismiss" onClick={() => dismiss.mutate([notice.id])} />}
+              {hasEnded(notice) && (
+                <Button small look="quiet" icon={X} label="Dismiss" onClick={() => dismiss.mutate([notice.id])} />
+              )}
             </div>
             <Outcome run={notice} />
             {notice.answer && <p className="line-clamp-3 wrap-anywhere text-muted">{notice.answer}</p>}
             <div className="flex flex-wrap gap-2 empty:hidden">
               {notice.outputs.slice(0, shownOutputs).map((path) => (
-                <Link key={path} href={addressOf(notice.chat ?? "", path)} className="flex h-7 max-w-64 items-center gap-1.5 rounded-lg border px-2 hover:bg-hover">
+                <Link
+                  key={path}
+                  href={addressOf(notice.chat ?? "", path)}
+                  className="flex h-7 max-w-64 items-center gap-1.5 rounded-lg border px-2 hover:bg-hover"
+                >
                   <FileText className="text-accent" />
                   <span className="truncate">{baseName(path)}</span>
                 </Link>

@@ -34,7 +34,8 @@ export default function SchedulePage({ id }: { id: string }) {
           <Runs id={id} />
         </div>
       ) : (
-        schedules && !isFetching && (
+        schedules &&
+        !isFetching && (
           <Empty icon={CalendarClock} title="This schedule isn't here">
             It may have been deleted. Its chats are still in the sidebar.
           </Empty>
@@ -72,10 +73,22 @@ function Controls({ schedule }: { schedule: Wire["Schedule"] }) {
       <Button icon={Pencil} onClick={() => setDialog("edit")}>
         Edit
       </Button>
-      <Button look="quiet" icon={Trash2} label="Delete this schedule" className="ml-auto" onClick={() => setDialog("delete")} />
+      <Button
+        look="quiet"
+        icon={Trash2}
+        label="Delete this schedule"
+        className="ml-auto"
+        onClick={() => setDialog("delete")}
+      />
       {dialog === "edit" && <Editor saved={schedule} onSaved={close} onClose={close} />}
       {dialog === "delete" && (
-        <Confirm title="Delete this schedule?" action="Delete" busy={remove.isPending} onConfirm={() => remove.mutate()} onClose={close}>
+        <Confirm
+          title="Delete this schedule?"
+          action="Delete"
+          busy={remove.isPending}
+          onConfirm={() => remove.mutate()}
+          onClose={close}
+        >
           “{schedule.name}” won't run again. Its chats and its project stay.
         </Confirm>
       )}

@@ -37,10 +37,26 @@ export function When({ timing, zone, onChange, onZone }: Props) {
     <>
       <div className="grid grid-cols-2 gap-3">
         <Select label="Repeat" choices={patterns} value={pattern} onChange={(pattern) => set({ pattern })} />
-        <Select label="Time zone" choices={zones.map((name) => [name, name.replaceAll("_", " ")])} value={zone} onChange={onZone} />
-        {pattern === "once" && <Field label="Date" type="date" required value={timing.date} onChange={(date) => set({ date })} />}
+        <Select
+          label="Time zone"
+          choices={zones.map((name) => [name, name.replaceAll("_", " ")])}
+          value={zone}
+          onChange={onZone}
+        />
+        {pattern === "once" && (
+          <Field label="Date" type="date" required value={timing.date} onChange={(date) => set({ date })} />
+        )}
         {pattern === "monthly" && (
-          <Field label="Day" hint="A shorter month uses its last day." type="number" required min={1} max={31} value={timing.day} onChange={(day) => set({ day })} />
+          <Field
+            label="Day"
+            hint="A shorter month uses its last day."
+            type="number"
+            required
+            min={1}
+            max={31}
+            value={timing.day}
+            onChange={(day) => set({ day })}
+          />
         )}
         {pattern === "weekly" && (
           <fieldset aria-label="Days" className="col-span-2 flex flex-wrap gap-x-3 gap-y-1">
@@ -51,7 +67,9 @@ export function When({ timing, zone, onChange, onZone }: Props) {
                   className="size-4"
                   aria-label={dayNames[day]}
                   checked={days.includes(day)}
-                  onChange={(event) => set({ days: event.target.checked ? [...days, day] : days.filter((each) => each !== day) })}
+                  onChange={(event) =>
+                    set({ days: event.target.checked ? [...days, day] : days.filter((each) => each !== day) })
+                  }
                 />
                 {dayNames[day]?.slice(0, 3)}
               </label>
@@ -60,8 +78,23 @@ export function When({ timing, zone, onChange, onZone }: Props) {
         )}
         {pattern === "interval" ? (
           <>
-            <Field label="Every" type="number" required min={1} value={timing.count} onChange={(count) => set({ count })} />
-            <Select label="Unit" choices={[["minutes", "minutes"], ["hours", "hours"]]} value={timing.unit} onChange={(unit) => set({ unit })} />
+            <Field
+              label="Every"
+              type="number"
+              required
+              min={1}
+              value={timing.count}
+              onChange={(count) => set({ count })}
+            />
+            <Select
+              label="Unit"
+              choices={[
+                ["minutes", "minutes"],
+                ["hours", "hours"],
+              ]}
+              value={timing.unit}
+              onChange={(unit) => set({ unit })}
+            />
           </>
         ) : (
           <Field label="At" type="time" required value={timing.time} onChange={(time) => set({ time })} />
@@ -75,7 +108,9 @@ export function When({ timing, zone, onChange, onZone }: Props) {
           <>
             <p className="font-medium">{forecast?.when}</p>
             <ul aria-label="Next runs" className="text-[0.8125rem] text-muted">
-              {forecast?.next.map((time) => <li key={time}>{wallClock(time)}</li>)}
+              {forecast?.next.map((time) => (
+                <li key={time}>{wallClock(time)}</li>
+              ))}
             </ul>
           </>
         )}
