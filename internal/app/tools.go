@@ -24,7 +24,7 @@ func (l *Library) Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New("read_app", "With no arguments: how to build a local app, and which exist. With an app: its manifest, files and failed calls.",
 			`{"type":"object","properties":{"app":{"type":"string"},"path":{"type":"string","description":"Only this file"}},"additionalProperties":false}`, l.prepareRead),
-		tool.New("publish_app", "Publish a local app, a small web tool that stays in the user's sidebar, or its next revision. First call read_app with no arguments.",
+		tool.New("publish_app", "Publish or revise a local app, a small web tool in the user's sidebar. First call read_app with no arguments.",
 			`{"type":"object","properties":{"app":{"type":"string","description":"The id, to revise it"},"manifest":{"type":"object"},`+
 				`"files":{"type":"array","items":{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"},`+
 				`"old_string":{"type":"string","description":"If given, content replaces just this"},"delete":{"type":"boolean"}},"required":["path"],"additionalProperties":false}},`+

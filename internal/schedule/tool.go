@@ -14,7 +14,7 @@ import (
 
 // Tool returns the agent's way to make a schedule. The other forms of `when` are in its errors, where only a chat that needs them pays.
 func (st *Store) Tool() tool.Tool {
-	return tool.New("schedule", "Run a prompt later, in a new chat. when is like: weekdays 9:00, every 2 hours, 2030-01-31 14:00.",
+	return tool.New("schedule", "Run a prompt later in a new chat. when: e.g. weekdays 9:00, in 2 hours, 2030-01-31 14:00",
 		`{"type":"object","properties":{"name":{"type":"string"},"prompt":{"type":"string"},"when":{"type":"string"}},"required":["prompt","when"],"additionalProperties":false}`, st.prepare)
 }
 

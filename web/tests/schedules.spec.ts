@@ -35,7 +35,7 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await expect(form.getByRole("status")).toContainText("Every Monday and Thursday at 08:30");
   await expect(form.getByRole("list", { name: "Next runs" }).getByText(/8:30/)).toHaveCount(3);
   await button(form, /^Model: /).click();
-  await page.getByRole("option").first().click();
+  await page.getByRole("listbox").getByRole("option").first().click();
   await look(page, "schedule-form");
   await button(form, "Create").click();
 
@@ -111,7 +111,7 @@ test("the agent's schedule passes the gate, and a run that waits makes the next 
 
 test("a run's end is announced while the user looks elsewhere", async ({ page, app, open }) => {
   await page.addInitScript(() => {
-    localStorage.setItem("notify", "true");
+    localStorage.setItem("tidebreak:notify", "true");
     document.hasFocus = () => false;
     Object.assign(window, {
       Notification: class {

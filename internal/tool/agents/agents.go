@@ -34,8 +34,8 @@ func Tools(o Options) []tool.Tool {
 	const names = `{"type":"array","items":{"type":"string"}}`
 	return []tool.Tool{
 		tool.New("spawn_agent",
-			"Start a background agent on an independent job. It has its own workspace, sees only the task, and reaches only what you pass: "+
-				"files (copied), connected folders, MCP servers, the network. Its answer and files come back to you.",
+			"Start a background agent on an independent job, in its own workspace. It has only the task and what you pass: "+
+				"files (copied), connected folders, MCP servers, the network. Its answer and files come back.",
 			`{"type":"object","properties":{"task":{"type":"string"},"name":{"type":"string"},"files":`+names+`,"read_folders":`+names+`,"write_folders":`+names+
 				`,"mcp_servers":`+names+`,"network":{"type":"boolean"}},"required":["task"],"additionalProperties":false}`, o.spawn),
 		tool.New("wait_agents", "Wait for background agents, by default all, and get their results.",

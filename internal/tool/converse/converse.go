@@ -25,7 +25,7 @@ func ForJobs() []tool.Tool {
 func Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New("ask_user_questions",
-			"Ask the user up to three questions and wait for the answers. Give options for a choice, or none for free text.",
+			"Ask the user and wait for the answers. Give options for a choice, or none for free text.",
 			`{"type":"object","properties":{"questions":{"type":"array","minItems":1,"maxItems":3,"items":{"type":"object","properties":{`+
 				`"question":{"type":"string"},"options":{"type":"array","maxItems":12,"items":{"type":"string"}},`+
 				`"multiple":{"type":"boolean"}},`+
@@ -36,7 +36,7 @@ func Tools() []tool.Tool {
 			`{"type":"object","properties":{"plan":{"type":"string","description":"The whole plan, in Markdown"}},"required":["plan"],"additionalProperties":false}`,
 			propose),
 		tool.New("update_task_plan",
-			"Replace the checklist that shows the user your progress. It approves nothing.",
+			"Replace the user's checklist of your progress. It approves nothing.",
 			`{"type":"object","properties":{"tasks":{"type":"array","maxItems":100,"items":{"type":"object","properties":{`+
 				`"title":{"type":"string"},"status":{"type":"string","enum":["pending","in_progress","done"]}},`+
 				`"required":["title","status"],"additionalProperties":false}}},"required":["tasks"],"additionalProperties":false}`,

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	editDescription = "Replace exact text in a file. old_string must occur exactly once, unless replace_all is true."
+	editDescription = "Replace exact text in a file. old_string must occur once, unless replace_all."
 	editSchema      = `{"type":"object","properties":{"path":{"type":"string"},` +
 		`"old_string":{"type":"string","description":"Copied exactly, with its whitespace"},"new_string":{"type":"string"},` +
 		`"replace_all":{"type":"boolean"},"encoding":{"type":"string"}},` +

@@ -21,9 +21,9 @@ const (
 )
 
 const (
-	searchDescription = "Find lines that match pattern, or files whose names match glob, or both. Skips binary and git-ignored files."
+	searchDescription = "Find lines by pattern, files by glob, or both. Skips binary and git-ignored files."
 	searchSchema      = `{"type":"object","properties":{"pattern":{"type":"string","description":"Regular expression"},` +
-		`"glob":{"type":"string","description":"File names, e.g. *.md or src/**/*.{js,ts}"},` +
+		`"glob":{"type":"string","description":"E.g. *.md or src/**/*.{js,ts}"},` +
 		`"path":{"type":"string","description":"Default: everywhere"},` +
 		`"literal":{"type":"boolean","description":"pattern is plain text"},"ignore_case":{"type":"boolean"}},"additionalProperties":false}`
 )

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	writeDescription = "Create a text file, or replace all of one. Makes missing folders. For a part, use edit_file."
+	writeDescription = "Create or overwrite a text file. Makes missing folders. For a part, use edit_file."
 	writeSchema      = `{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"},"encoding":{"type":"string"}},"required":["path","content"],"additionalProperties":false}`
 )
 

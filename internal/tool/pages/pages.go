@@ -70,7 +70,7 @@ type arguments struct {
 
 // Tool reads the later pages, and what a compaction took away.
 func Tool() tool.Tool {
-	return tool.New("read_tool_result", "Read more of a long or earlier result, by the id and offset that you were given.",
+	return tool.New("read_tool_result", "Read more of a long or earlier result, by its id and offset.",
 		`{"type":"object","properties":{"id":{"type":"string"},"offset":{"type":"integer","minimum":0}},"required":["id"],"additionalProperties":false}`,
 		func(_ context.Context, env tool.Env, args arguments) (tool.Prepared, error) {
 			return tool.Prepared{
