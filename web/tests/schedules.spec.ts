@@ -30,6 +30,7 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await button(form, "Create").click();
   await expect(form.getByRole("alert")).toContainText("can't be scheduled");
   await form.getByLabel("Repeat").selectOption("weekly");
+  await expect(form.getByRole("alert")).toHaveCount(0);
   await form.getByLabel("Thursday").check();
   await form.getByLabel("At", { exact: true }).fill("08:30");
   await expect(form.getByRole("status")).toContainText("Every Monday and Thursday at 08:30");

@@ -57,7 +57,15 @@ export function Editor({ saved, onSaved, onClose }: Props) {
             onChange={setPrompt}
           />
         </div>
-        <When timing={timing} zone={zone} onChange={setTiming} onZone={setZone} />
+        <When
+          timing={timing}
+          zone={zone}
+          onChange={(next) => {
+            setTiming(next);
+            if (save.error) save.reset();
+          }}
+          onZone={setZone}
+        />
         <div className="grid grid-cols-2 gap-3">
           <Select
             label="Project"
