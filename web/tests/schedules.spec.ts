@@ -36,7 +36,11 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await expect(form.getByRole("status")).toContainText("Every Monday and Thursday at 08:30");
   await expect(form.getByRole("list", { name: "Next runs" }).getByText(/8:30/)).toHaveCount(3);
   await button(form, /^Model: /).click();
-  await page.getByRole("listbox").getByRole("option", { name: /^scripted/ }).first().click();
+  await page
+    .getByRole("listbox")
+    .getByRole("option", { name: /^scripted/ })
+    .first()
+    .click();
   await look(page, "schedule-form");
   await button(form, "Create").click();
 
