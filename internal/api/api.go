@@ -23,6 +23,7 @@ import (
 	"tidebreak/internal/model/provider"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
+	"tidebreak/internal/schedule"
 	"tidebreak/internal/secret"
 	"tidebreak/internal/source"
 	"tidebreak/internal/team/audit"
@@ -50,6 +51,7 @@ type Server struct {
 	Sources   source.Store
 	Index     *index.Index
 	Projects  *project.Store
+	Schedules *schedule.Store
 	Guides    guide.Library
 	Web       *web.Web
 	Apps      *app.Library

@@ -1,5 +1,6 @@
 import {
   Archive,
+  CalendarClock,
   ChartColumn,
   CircleUser,
   History,
@@ -17,6 +18,7 @@ import { useChats, useInbox, useProjects } from "../api/queries";
 import type { Wire } from "../api/types";
 import { useApps } from "../apps/queries";
 import { ChatMenu } from "../chat/ChatMenu";
+import { useInboxCount } from "../inbox/runs";
 import { nameOf, useAccount } from "../team/account";
 import { Button, Spinner } from "../ui/Button";
 import { chatTitle, modifier } from "../ui/text";
@@ -35,7 +37,7 @@ export function Sidebar() {
   const [path] = useLocation();
   const account = useAccount();
   const cards = useInbox().data;
-  const waiting = cards?.length;
+  const waiting = useInboxCount();
   const asking = new Set(cards?.map((card) => headOf(card.chat)));
   const { data: chats, hasNextPage, fetchNextPage } = useChats();
   const apps = useApps().data?.slice(0, shownApps);
@@ -79,6 +81,7 @@ export function Sidebar() {
         ),
       )}
       {place("/projects", Library, "Projects")}
+      {place("/schedules", CalendarClock, "Schedules")}
       {place("/apps", LayoutGrid, "Apps")}
       {apps?.map((app) => (
         <Link
