@@ -38,6 +38,7 @@ func (u *user) refuses(want string, args ...string) {
 func backUpUnderLoad(t *testing.T, u, restored *user) {
 	ledger := filepath.Join(u.dir, "ledger")
 	u.run(0, "mcp-server", "add", "ledger", "--", self, "ledger", ledger)
+	u.run(0, "schedule", "create", "hourly", "Report")
 	s := u.serve()
 	var enough atomic.Bool
 	var working sync.WaitGroup
@@ -64,6 +65,9 @@ func backUpUnderLoad(t *testing.T, u, restored *user) {
 	effects, _ := os.ReadFile(ledger)
 
 	restored.run(0, "restore", "backup.zip", "--yes")
+	if schedules := restored.run(0, "schedule", "list", "--json"); !strings.Contains(schedules, `"paused":true`) {
+		t.Errorf("the schedules: %s", schedules)
+	}
 	var chats []journal.Summary
 	must(t, json.Unmarshal([]byte(restored.run(0, "chat", "list", "--json")), &chats))
 	s.kill()

@@ -265,9 +265,10 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	maps.Copy(g.known, owned)
 	database := tm.database.Open(t)
 	eventually(t, "the owner's chat is let go", func() bool {
-		claimed, err := db.One(t.Context(), database, db.Column[int], `SELECT count(*) FROM chats WHERE worker <> ''`)
+		claimed, err := db.One(t.Context(), database, db.Column[int], `SELECT count(*) FROM chats WHERE runnable OR worker <> ''`)
 		return err == nil && claimed == 0
 	})
+	owner.gets(200, mark, "GET /messages?q=say", nil) // Or the index would catch up later.
 	rows, files := holdings(t, database, "=", owner.id), filesIn(t, tm.data)
 
 	tried, operations := 0, 0
@@ -356,7 +357,7 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	}
 
 	// The ids were real: the same requests work for the owner, but for what they have none of, or what waits.
-	lacking := []string{"live", "get-image", "get-source-picture", "find-program", "await-mcp-sign-in"}
+	lacking := []string{"live", "get-image", "get-source-picture", "find-program", "await-mcp-sign-in", "backup"}
 	shown := 0
 	for path, methods := range g.Paths {
 		if op, ok := methods["get"]; ok && !slices.Contains(lacking, op.ID) && !slices.ContainsFunc(g.attempts("get", path, op, nil), func(a attempt) bool {

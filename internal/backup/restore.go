@@ -20,6 +20,7 @@ import (
 	"tidebreak/internal/blob"
 	"tidebreak/internal/db"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/schedule"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
 )
@@ -207,7 +208,7 @@ func (a *Archive) loadDatabase(ctx context.Context, staging, url string) (err er
 	if database.CheckIntegrity(ctx) != nil {
 		return a.damaged(errors.New("its database fails the check"))
 	}
-	return errors.Join(a.dropDeleted(ctx, database, staging), stopTurns(ctx, journal.New(database, staging)))
+	return errors.Join(a.dropDeleted(ctx, database, staging), stopTurns(ctx, journal.New(database, staging)), schedule.PauseAll(ctx, database))
 }
 
 func (a *Archive) dropDeleted(ctx context.Context, database *db.DB, staging string) error {

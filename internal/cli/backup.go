@@ -82,7 +82,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		if err := a.node.CheckKey(ctx); err != nil {
 			a.log.line(yellow, err.Error())
 		}
-		return a.done(nil, "Restored. Turns that were under way are stopped, since the backup doesn't know how they went on.")
+		return a.done(nil, "Restored. Turns that were under way are stopped and schedules are paused, since the backup doesn't know how they went on.")
 	}
 	return command
 }

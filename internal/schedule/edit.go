@@ -208,3 +208,9 @@ func newProject(ctx context.Context, tx *db.Tx, s Schedule) (string, error) {
 	p, err := project.Create(ctx, tx, s.owner, project.Rename(name))
 	return p.ID, err
 }
+
+// PauseAll is for a database that has gone back in time, whose due runs may have happened already.
+func PauseAll(ctx context.Context, database *db.DB) error {
+	_, err := database.Exec(ctx, `UPDATE schedules SET paused = TRUE, due = 0, revision = revision + 1 WHERE due <> 0`)
+	return err
+}
