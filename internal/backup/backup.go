@@ -21,6 +21,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/snapshot"
 )
 
 const (
@@ -160,10 +161,7 @@ func (w *writer) add(ctx context.Context, dir *os.Root, prefix, name string) err
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return nil
 	}
-	// A command may have made its own file unreadable, which must not keep all the rest from being backed up.
-	if needed := map[bool]fs.FileMode{false: 0o400, true: 0o500}[info.IsDir()]; info.Mode()&needed != needed && dir.Chmod(name, info.Mode()|needed) == nil {
-		defer dir.Chmod(name, info.Mode()) //nolint:errcheck // It only stays readable.
-	}
+	defer snapshot.Unlock(dir, info)()
 	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err

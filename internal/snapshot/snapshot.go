@@ -157,6 +157,7 @@ func (p *packer) folder(ctx context.Context, dir *os.Root, path string) error {
 			return err
 		}
 		e := entry{Path: filepath.Join(path, name), Mode: info.Mode(), Modified: info.ModTime().UnixNano()}
+		shut := Unlock(dir, info)
 		switch {
 		case info.IsDir():
 			var below *os.Root
@@ -170,11 +171,21 @@ func (p *packer) folder(ctx context.Context, dir *os.Root, path string) error {
 		case info.Mode().IsRegular():
 			err = p.add(dir, info, e)
 		}
-		if err != nil {
+		if shut(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Unlock makes a file or folder in dir readable until shut is called. A command
+// may have made its own unreadable, which must not keep all the rest from being copied.
+func Unlock(dir *os.Root, info fs.FileInfo) (shut func()) {
+	needed := map[fs.FileMode]fs.FileMode{0: 0o400, fs.ModeDir: 0o500}[info.Mode().Type()]
+	if info.Mode()&needed == needed || dir.Chmod(info.Name(), info.Mode()|needed) != nil { // Reading it names the fault.
+		return func() {}
+	}
+	return func() { _ = dir.Chmod(info.Name(), info.Mode()) } // It only stays readable.
 }
 
 func (p *packer) add(dir *os.Root, info fs.FileInfo, e entry) (err error) {

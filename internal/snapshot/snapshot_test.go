@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -96,6 +97,31 @@ func TestAFileThatHasNotChangedIsKeptOnce(t *testing.T) {
 	err := w.Fork(t.Context(), 19, forked)
 	if now := contents(forked.Path); err != nil || string(pack) != "two!" || len(now) != 2 || len(now["/large"]) < 1000 {
 		t.Errorf("%v: the second pack is %q, and the fork has %.40q", err, pack, now)
+	}
+}
+
+func TestWhatACommandMadeUnreadableIsKeptAsItIs(t *testing.T) {
+	dir := t.TempDir()
+	if os.Geteuid() == 0 { // No permission binds root.
+		if err := errors.Join(os.Chmod(filepath.Dir(dir), 0o711), os.Chown(dir, 65534, -1), syscall.Seteuid(65534)); err != nil {
+			t.Fatal(err)
+		}
+		defer syscall.Seteuid(0) //nolint:errcheck // It was ours.
+	}
+	w, forked := in(filepath.Join(dir, "a")), in(filepath.Join(dir, "b"))
+	shut := filepath.Join(w.Path, "shut")
+	if err := errors.Join(os.MkdirAll(shut, 0o700), os.WriteFile(filepath.Join(shut, "secret"), []byte("kept"), 0), os.Chmod(shut, 0), w.Fork(t.Context(), 9, forked)); err != nil {
+		t.Error(err)
+	}
+	for _, path := range []string{w.Path, forked.Path} {
+		for _, name := range []string{"shut", "shut/secret"} {
+			if info, err := os.Stat(filepath.Join(path, name)); err != nil || info.Mode().Perm() != 0 || os.Chmod(filepath.Join(path, name), 0o700) != nil {
+				t.Errorf("%s in %s: %v, %v", name, path, info, err)
+			}
+		}
+	}
+	if text, _ := os.ReadFile(filepath.Join(forked.Path, "shut/secret")); string(text) != "kept" {
+		t.Errorf("the fork has %q", text)
 	}
 }
 
