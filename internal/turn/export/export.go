@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"tidebreak/internal/problem"
 	"tidebreak/internal/source"
 	"tidebreak/internal/turn/chat"
@@ -21,6 +23,8 @@ const (
 	format   = "tidebreak-chat"
 	version  = 1
 	maxItems = 200_000
+	// maxDepth is beyond any call that a turn takes. Indented, arguments grow as the square of their depth.
+	maxDepth = 64
 )
 
 // A Document is an exported chat. It holds no file, instruction, setting or key.
@@ -66,7 +70,13 @@ func Read(text []byte) (title string, rows []chat.Imported, err error) {
 		return "", nil, problem.Invalid.Errorf("A chat of over %d items can't be imported. Move it with `tidebreak backup`.", maxItems)
 	}
 	for _, item := range d.Items {
-		if row, shown := rowOf(item); shown {
+		row, shown := rowOf(item)
+		if row.At = row.At.UTC(); row.At.Year() < 1970 || row.At.Year() > 9998 { // It could not be written in every zone.
+			row.At = time.Time{}
+		}
+		if tooDeep(row.Arguments) {
+			return "", nil, problem.Invalid.Errorf("This export is damaged (a call's arguments are nested more than %d deep). Export the chat again.", maxDepth)
+		} else if shown {
 			rows = append(rows, row)
 		}
 	}
@@ -74,6 +84,16 @@ func Read(text []byte) (title string, rows []chat.Imported, err error) {
 		return "", nil, problem.Invalid.Errorf("This export holds no messages.")
 	}
 	return fmt.Sprintf("%.200s", cmp.Or(strings.TrimSpace(d.Title), "Imported chat")), rows, nil
+}
+
+func tooDeep(arguments []byte) bool {
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(arguments), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for tokens.StackDepth() <= maxDepth {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 var results = []chat.Status{chat.OK, chat.Errored, chat.Unknown, chat.Denied, chat.Refused, chat.Cancelled}

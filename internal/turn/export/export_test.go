@@ -42,8 +42,18 @@ func TestNothingInTheMarkdownLoadsOrSwallowsWhatFollows(t *testing.T) {
 	})
 }
 
+func TestWhatIsCodeOnlyInPlainMarkdownLoadsNothingOnGitHub(t *testing.T) {
+	viewer := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote))
+	for _, answer := range []string{"http://example.com/`\n![a](b)`", "a|b\n-|-\n`|![a](b)`", "So[^1].\n\n[^1]: a b\n\n    ![a](b)"} {
+		var page bytes.Buffer
+		if err := viewer.Convert([]byte(contained(answer)), &page); err != nil || strings.Contains(page.String(), "<img") {
+			t.Errorf("%q becomes %s (%v)", answer, &page, err)
+		}
+	}
+}
+
 func TestOrdinaryMarkdownIsKept(t *testing.T) {
-	const answer = "**Yes**, if 1 < 2: see [this](https://example.com) and `<b>`.\n\n```html\n<img src=a>\n```"
+	const answer = "**Yes**, if 1 < 2: see [this](https://example.com) and `<b>`.\n\n```html\n<img src=a>\n```\n\na|b\n-|-\n`<b>`|c[^1]\n\n[^1]: a.md, line 1"
 	if got := contained(answer); got != answer {
 		t.Errorf("it became %q", got)
 	}
@@ -93,9 +103,23 @@ func TestWhatIsNoExportIsRefusedWithItsCause(t *testing.T) {
 		`{"format":"tidebreak-chat","version":2,"items":{}}`: "newer Tidebreak",
 		`{"format":"tidebreak-chat","items":[{"text":1}]}`:   "damaged",
 		`{"format":"tidebreak-chat","items":[]}`:             "no messages",
+		`{"format":"tidebreak-chat","items":[{"call":{"arguments":{"a":1,"a":` + strings.Repeat("[", 64) + strings.Repeat("]", 64) + `}}}]}`: "nested",
 	} {
 		if _, _, err := Read([]byte(text)); problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func TestAnyTimeThatIsReadCanBeStored(t *testing.T) {
+	for at, want := range map[string]string{
+		"2020-01-02T00:00:00+24:00": `"at":"2020-01-01T00:00:00Z",`,
+		"9999-12-31T23:59:59-23:00": "",
+		"0000-01-01T00:00:00+23:00": "",
+	} {
+		_, rows, err := Read([]byte(`{"format":"tidebreak-chat","items":[{"kind":"user","text":"Hi","at":"` + at + `"}]}`))
+		if stored, failure := json.Marshal(rows); err != nil || string(stored) != `[{"kind":"user",`+want+`"text":"Hi"}]` {
+			t.Errorf("%s: %s, %v, %v", at, stored, err, failure)
 		}
 	}
 }

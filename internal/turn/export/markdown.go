@@ -6,10 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/transcript"
@@ -87,7 +91,7 @@ func fenced(language, code string) string {
 // contained keeps a message's Markdown, but for what could load something or run on into the next message.
 func contained(message string) string {
 	message = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Trim(message, "\r\n"))
-	code, _ := parse(message)
+	code, _ := parse(dialects()[0], message)
 	var out strings.Builder
 	for i := 0; i < len(message); i++ {
 		switch rest := message[i:]; {
@@ -103,14 +107,25 @@ func contained(message string) string {
 		}
 		out.WriteByte(message[i])
 	}
-	if _, safe := parse(out.String()); !safe {
-		return fenced("text", message)
+	for _, dialect := range dialects() {
+		if _, safe := parse(dialect, out.String()); !safe {
+			return fenced("text", message)
+		}
 	}
 	return out.String()
 }
 
+// dialects differ on what is code: a bare link or a table's cell may cut a span short, and a footnote takes in an indented block.
+var dialects = sync.OnceValue(func() []parser.Parser {
+	return []parser.Parser{
+		goldmark.DefaultParser(),
+		goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser(),
+		goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithParserOptions(parser.WithBlockParsers(util.Prioritized(extension.NewFootnoteBlockParser(), 999)))).Parser(),
+	}
+})
+
 // parse marks a message's bytes that are code, and reports whether it has no image or HTML and leaves no block open.
-func parse(message string) (code []bool, safe bool) {
+func parse(dialect parser.Parser, message string) (code []bool, safe bool) {
 	whole := []byte(message + "\n\n---\n")
 	code, safe = make([]bool, len(whole)), true
 	mark := func(segment text.Segment) {
@@ -118,7 +133,7 @@ func parse(message string) (code []bool, safe bool) {
 			code[i] = true
 		}
 	}
-	document := goldmark.DefaultParser().Parse(text.NewReader(whole))
+	document := dialect.Parse(text.NewReader(whole))
 	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // It returns no error.
 		switch n := node.(type) {
 		case *ast.Image, *ast.RawHTML, *ast.HTMLBlock:
