@@ -120,3 +120,17 @@ func TestADeletedChatLeavesNoTextAndFreesItsSpace(t *testing.T) {
 		t.Errorf("from %d bytes to %d, with %d free pages, and its text is in %q", before, after, free, holders)
 	}
 }
+
+func TestDeletingAChatRemovesWhatAWithdrawnMessageHadAttached(t *testing.T) {
+	u := newUser(t, scripted.FromPrompt)
+	must(t, os.WriteFile(filepath.Join(u.dir, "a.txt"), []byte("Yuzu"), 0o600))
+	id := u.run(0, "chat", "create")
+	u.run(3, "--chat", id, "-p", `=> call write_file {"path":"a","content":""}`)
+	u.run(0, "queue", "remove", u.run(0, "chat", "send", id, "--queue", "--file", "a.txt", "Later"))
+	stored := filepath.Join(u.data, "sources", "*", strings.Repeat("[0-9a-f]", 7)+"*")
+	before, _ := filepath.Glob(stored)
+	u.run(0, "chat", "delete", id, "--yes")
+	if after, _ := filepath.Glob(stored); before == nil || after != nil {
+		t.Errorf("of %q, there stay %q", before, after)
+	}
+}

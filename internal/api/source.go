@@ -33,11 +33,12 @@ func (s session) familySources(ctx context.Context, id string) (all []source.Sou
 	var jobs []chat.Job
 	_ = s.chat(id).View(ctx, func(state *chat.State) { // Whatever is missed is pruned in time.
 		all, jobs = slices.Clone(state.Sources), state.Jobs()
-		for _, message := range slices.Concat(state.Due, state.Queue) {
-			if message.Attached != nil {
-				all = append(all, message.Attached.Sources...)
-			}
+	})
+	_ = s.chat(id).Read(ctx, 0, func(row journal.Row) bool { // The state forgets a message that was taken off the queue.
+		if sent, ok := row.Event.(chat.Sent); ok && sent.Message.Attached != nil {
+			all = append(all, sent.Message.Attached.Sources...)
 		}
+		return true
 	})
 	for _, job := range jobs {
 		all = append(all, s.familySources(ctx, job.ID)...)
