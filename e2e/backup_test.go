@@ -128,6 +128,9 @@ func TestADamagedBackupChangesNothing(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(u.dir, "bad.zip"), content, 0o600))
 		u.refuses(want, "restore", "bad.zip", "--yes")
 	}
+	blocked := u.elsewhere()
+	must(t, os.MkdirAll(filepath.Join(blocked.data, "use.lock"), 0o700))
+	blocked.refuses("can't be unpacked in", "restore", "good.zip", "--yes")
 	s := u.serve()
 	u.refuses("Quit it", "restore", "good.zip", "--yes")
 	s.kill()

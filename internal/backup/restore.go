@@ -104,7 +104,7 @@ func (a *Archive) Restore(ctx context.Context, dataDir, url string) (aside strin
 	}
 	lock := useLock(dataDir)
 	if locked, err := lock.TryLock(); err != nil {
-		return "", err
+		return "", unwritable(dataDir, err)
 	} else if !locked {
 		return "", problem.Conflict.Errorf("Tidebreak is using %s. Quit it, and any of its commands, and try again. Nothing was changed.", dataDir)
 	}
@@ -115,12 +115,19 @@ func (a *Archive) Restore(ctx context.Context, dataDir, url string) (aside strin
 	}
 	defer func() { err = errors.Join(err, blob.RemoveAll(staging)) }()
 	if err := a.extract(ctx, staging); err != nil {
+		if problem.KindOf(err) != problem.Invalid && ctx.Err() == nil {
+			err = unwritable(dataDir, err)
+		}
 		return "", err
 	}
 	if err := a.loadDatabase(ctx, staging, url); err != nil {
 		return "", err
 	}
 	return swap(dataDir, staging)
+}
+
+func unwritable(dataDir string, cause error) error {
+	return problem.Unavailable.Errorf("The backup can't be unpacked in %s (%w). Give that folder room and let it be written, or set TIDEBREAK_DATA_DIR to another. Nothing was changed.", dataDir, cause)
 }
 
 func (a *Archive) extract(ctx context.Context, staging string) error {
