@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { button, expect, send, sidebar, test, transcript } from "./fixtures";
 import { look } from "./look";
 import { call } from "./tidebreak";
@@ -56,7 +57,13 @@ test("a chat is exported and imported, and all is backed up", async ({ page, app
   await look(page, "settings-data");
   const backup = await download("Download a backup");
   await expect(app.cli("restore", await backup.path())).rejects.toThrow("Put the backup of");
-  await page.locator("input[type=file]").setInputFiles(await exported.path());
+  const resaved = Buffer.from(
+    `\ufeff${readFileSync(await exported.path(), "utf8").replaceAll("\n", "\r\n")}`,
+    "utf16le",
+  );
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "chat.json", mimeType: "application/json", buffer: resaved });
   await expect(transcript(page)).toContainText(/Résumé, please.*Read.*Rhubarb.*imported from a file/);
   await expect(button(page, "Edit this message")).toHaveCount(0);
   await look(page, "imported");

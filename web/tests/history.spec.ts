@@ -55,3 +55,31 @@ test("activity says what allowed each effect, and narrows by chat, tool and day"
   await effects.getByRole("link").click();
   await expect(page.locator("[data-found]")).toContainText("Move");
 });
+
+test("odd rows in an import are shown as text, and fetch nothing", async ({ page, app, open }) => {
+  const fetched: string[] = [];
+  await page.route("**/planted*", (route) => {
+    fetched.push(route.request().url());
+    return route.abort();
+  });
+  const markup = "<img src=/planted> ![a](/planted) [b](javascript:alert(1))";
+  const odd = { path: { a: null }, command: 7, moves: "x", tasks: [null], url: [], questions: 1, content: null };
+  const tools = ["exec", "write_file", "move_files", "spawn_agent", "ask_user", "web_fetch", "constructor", ""];
+  const items = [
+    { kind: "user", text: markup, at: "2020-01-01T00:00:00+24:00" },
+    ...tools.map((tool) => ({
+      kind: "call",
+      call: { tool, summary: "Odd", arguments: odd, status: "ok", result: markup },
+    })),
+    { kind: "assistant", text: `${markup}[^1]`, citations: [{}] },
+    { kind: "card", card: { summary: "Approve this" } },
+  ];
+  const made = await app.api("POST", "/chat-imports", { format: "tidebreak-chat", title: markup, items });
+  await open(`/chats/${(made as { id: string }).id}`);
+  await expect(transcript(page)).toContainText(/<img src=\/planted>.*Asked: Approve this.*imported from a file/s);
+  const shut = transcript(page).locator("[aria-expanded=false]");
+  for (let i = 0; i < 20 && (await shut.count()) > 0; i++) await shut.first().click();
+  await expect(transcript(page)).toContainText("questions");
+  await expect(page.locator("a[href^=javascript]")).toHaveCount(0);
+  expect(fetched).toEqual([]);
+});

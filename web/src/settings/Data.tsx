@@ -42,7 +42,10 @@ function Import() {
   const picker = useRef<HTMLInputElement>(null);
   const [, navigate] = useLocation();
   const load = useForm(async (file: File) => {
-    const exported: unknown = await new Response(file).json().catch(() => {
+    // PowerShell's > writes UTF-16.
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    const text = new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0] ?? 0]).decode(bytes);
+    const exported: unknown = await new Response(text).json().catch(() => {
       throw new Problem(`${file.name} is not JSON, or is cut short. Choose a chat that was exported as JSON.`);
     });
     navigate(`/chats/${(await body(api.POST("/api/v1/chat-imports", { body: exported }))).id}`);
