@@ -65,6 +65,9 @@ func (e Forked) apply(s *State) {
 	s.combine()
 	s.Queue, s.Due, s.pause, s.receipts, s.compaction.wanted = nil, nil, flowing, nil, false
 	s.undoable, s.usage, s.Forked, s.LastInherited = nil, model.Usage{}, s.Seq, CallID(s.callCount)
+	for _, j := range s.jobs {
+		j.Usage = model.Usage{}
+	}
 	if lines := e.Lines(); lines != nil {
 		s.unsaid = append(s.unsaid, note("This chat is a fork: the user went back to this point. Your workspace is as it was then, but the world is not. Don't repeat what is done already, unless asked to.")+"\n"+Quoted(strings.Join(lines, "\n")))
 	}
@@ -82,7 +85,7 @@ func (o ForkOrigin) Lines() (lines []string) {
 		lines = append(lines, fmt.Sprintf("- and %d more", o.More))
 	}
 	if o.LeftAllowAll {
-		lines = append(lines, "So this fork is in Auto mode, which asks before it changes anything outside the workspace.")
+		lines = append(lines, "So this fork is in Auto mode, which asks before it changes anything outside the workspace that no grant of a project covers.")
 	}
 	for _, summary := range o.Undone {
 		lines = append(lines, "Undone since this point: "+summary)

@@ -116,7 +116,11 @@ export function Origin({ origin }: { origin: Wire["ForkOrigin"] }) {
             ))}
             {!!more && <li>and {more} more</li>}
           </ul>
-          {left_allow_all && <p className="mt-1">So this fork is in Auto mode, and asks before it does such things.</p>}
+          {left_allow_all && (
+            <p className="mt-1">
+              So this fork is in Auto mode, and asks before it does such things, unless a project’s grant covers them.
+            </p>
+          )}
         </Notice>
       )}
       {undone && <p className="wrap-anywhere text-muted">Undone since this point: {undone.join("; ")}</p>}
