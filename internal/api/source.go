@@ -35,8 +35,8 @@ func (s session) familySources(ctx context.Context, id string) (all []source.Sou
 		all, jobs = slices.Clone(state.Sources), state.Jobs()
 	})
 	_ = s.chat(id).Read(ctx, 0, func(row journal.Row) bool { // The state forgets a message that was taken off the queue.
-		if sent, ok := row.Event.(chat.Sent); ok && sent.Message.Attached != nil {
-			all = append(all, sent.Message.Attached.Sources...)
+		if sent, ok := row.Event.(chat.Sent); ok && sent.Attached != nil {
+			all = append(all, sent.Attached.Sources...)
 		}
 		return true
 	})

@@ -40,12 +40,8 @@ func contents(dir string) map[string]string {
 }
 
 func TestAForkOfAnyForkHasTheWorkspaceAsItStood(t *testing.T) {
-	scratch := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
-		fresh := func() Workspace {
-			dir, _ := os.MkdirTemp(scratch, "")
-			return in(dir)
-		}
+		fresh := func() Workspace { return in(t.TempDir()) }
 		w, after := fresh(), []map[string]string{{}} // by turn; a turn's events are 10 times its number
 		for range rapid.IntRange(1, 8).Draw(r, "steps") {
 			if turn := rapid.IntRange(0, 2*len(after)).Draw(r, "turn"); turn < len(after) {
