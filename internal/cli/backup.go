@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -35,6 +36,9 @@ func (a *app) backupCommand() *cobra.Command {
 		err = a.writeBackup(ctx, file)
 		size, _ := file.Seek(0, io.SeekCurrent) // It is only reported.
 		if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+			if errors.Is(err, syscall.ENOSPC) {
+				err = problem.DiskFull.Errorf("There is no room for the backup. Free some space, or name a file on another disk.")
+			}
 			return errors.Join(err, os.Remove(file.Name()))
 		}
 		return a.done(os.Rename(file.Name(), args[0]), "Saved %s to %s. It holds your chats unencrypted, and not the key that seals your secrets.", humanize.Bytes(uint64(size)), args[0])

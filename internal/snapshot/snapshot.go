@@ -87,14 +87,27 @@ func (d Dir) Take(ctx context.Context, number int64, workspace string) error {
 		return err
 	}
 	p := &packer{number: number, path: d.path(number, ".pack"), began: time.Now(), before: map[string]entry{}}
-	if earlier, _ := d.numbers(); len(earlier) > 0 && earlier[len(earlier)-1] < number {
-		last, _ := d.read(earlier[len(earlier)-1]) // Without it, every file is packed anew.
+	earlier, _ := d.numbers() // Without them, every file is packed anew.
+	var err error
+	for _, n := range slices.Backward(earlier) {
+		last, _ := d.read(n)
 		for _, e := range last.Entries {
 			p.before[e.Path] = e
 		}
+		if last.Lost == "" {
+			break
+		}
+		p.measures = true
+	}
+	if p.measures { // What was too large last time is not copied up to the limit again.
+		err = p.pack(ctx, workspace)
+		p.measures, p.entries, p.size = false, nil, 0
+	}
+	if err == nil {
+		err = p.pack(ctx, workspace)
 	}
 	var l list
-	if err := p.pack(ctx, workspace); err == nil {
+	if err == nil {
 		l.Entries = p.entries
 	} else if l.Lost = err.Error(); os.RemoveAll(p.path) != nil || ctx.Err() != nil {
 		return err
@@ -114,13 +127,14 @@ func (d Dir) write(number int64, l list) error {
 }
 
 type packer struct {
-	number  int64
-	path    string
-	began   time.Time
-	before  map[string]entry
-	entries []entry
-	file    *os.File // once there is something to pack
-	size    int64
+	number   int64
+	path     string
+	began    time.Time
+	before   map[string]entry
+	entries  []entry
+	file     *os.File // once there is something to pack
+	size     int64
+	measures bool // and copies nothing
 }
 
 func (p *packer) pack(ctx context.Context, workspace string) error {
@@ -157,6 +171,7 @@ func (p *packer) folder(ctx context.Context, dir *os.Root, path string) error {
 			return err
 		}
 		e := entry{Path: filepath.Join(path, name), Mode: info.Mode(), Modified: info.ModTime().UnixNano()}
+		shut := Unlock(dir, info)
 		switch {
 		case info.IsDir():
 			var below *os.Root
@@ -170,11 +185,21 @@ func (p *packer) folder(ctx context.Context, dir *os.Root, path string) error {
 		case info.Mode().IsRegular():
 			err = p.add(dir, info, e)
 		}
-		if err != nil {
+		if shut(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Unlock makes a file or folder in dir readable until shut is called. A command
+// may have made its own unreadable, which must not keep all the rest from being copied.
+func Unlock(dir *os.Root, info fs.FileInfo) (shut func()) {
+	needed := map[fs.FileMode]fs.FileMode{0: 0o400, fs.ModeDir: 0o500}[info.Mode().Type()]
+	if info.Mode()&needed == needed || dir.Chmod(info.Name(), info.Mode()|needed) != nil { // Reading it names the fault.
+		return func() {}
+	}
+	return func() { _ = dir.Chmod(info.Name(), info.Mode()) } // It only stays readable.
 }
 
 func (p *packer) add(dir *os.Root, info fs.FileInfo, e entry) (err error) {
@@ -187,6 +212,10 @@ func (p *packer) add(dir *os.Root, info fs.FileInfo, e entry) (err error) {
 	}
 	if p.size+e.Size > maxBytes {
 		return fmt.Errorf("over %d GiB of it had changed", maxBytes>>30)
+	}
+	if p.measures {
+		p.size, p.entries = p.size+e.Size, append(p.entries, e)
+		return nil
 	}
 	if p.file == nil {
 		if p.file, err = os.OpenFile(p.path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600); err != nil {

@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -39,12 +40,8 @@ func contents(dir string) map[string]string {
 }
 
 func TestAForkOfAnyForkHasTheWorkspaceAsItStood(t *testing.T) {
-	scratch := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
-		fresh := func() Workspace {
-			dir, _ := os.MkdirTemp(scratch, "")
-			return in(dir)
-		}
+		fresh := func() Workspace { return in(t.TempDir()) }
 		w, after := fresh(), []map[string]string{{}} // by turn; a turn's events are 10 times its number
 		for range rapid.IntRange(1, 8).Draw(r, "steps") {
 			if turn := rapid.IntRange(0, 2*len(after)).Draw(r, "turn"); turn < len(after) {
@@ -99,6 +96,31 @@ func TestAFileThatHasNotChangedIsKeptOnce(t *testing.T) {
 	}
 }
 
+func TestWhatACommandMadeUnreadableIsKeptAsItIs(t *testing.T) {
+	dir := t.TempDir()
+	if os.Geteuid() == 0 { // No permission binds root.
+		if err := errors.Join(os.Chmod(filepath.Dir(dir), 0o711), os.Chown(dir, 65534, -1), syscall.Seteuid(65534)); err != nil {
+			t.Fatal(err)
+		}
+		defer syscall.Seteuid(0) //nolint:errcheck // It was ours.
+	}
+	w, forked := in(filepath.Join(dir, "a")), in(filepath.Join(dir, "b"))
+	shut := filepath.Join(w.Path, "shut")
+	if err := errors.Join(os.MkdirAll(shut, 0o700), os.WriteFile(filepath.Join(shut, "secret"), []byte("kept"), 0), os.Chmod(shut, 0), w.Fork(t.Context(), 9, forked)); err != nil {
+		t.Error(err)
+	}
+	for _, path := range []string{w.Path, forked.Path} {
+		for _, name := range []string{"shut", "shut/secret"} {
+			if info, err := os.Stat(filepath.Join(path, name)); err != nil || info.Mode().Perm() != 0 || os.Chmod(filepath.Join(path, name), 0o700) != nil {
+				t.Errorf("%s in %s: %v, %v", name, path, info, err)
+			}
+		}
+	}
+	if text, _ := os.ReadFile(filepath.Join(forked.Path, "shut/secret")); string(text) != "kept" {
+		t.Errorf("the fork has %q", text)
+	}
+}
+
 func TestAWorkspaceThatIsTooLargeIsNotPassedOffAsAnother(t *testing.T) {
 	w := in(t.TempDir())
 	sparse := filepath.Join(w.Path, "sparse")
@@ -109,5 +131,10 @@ func TestAWorkspaceThatIsTooLargeIsNotPassedOffAsAnother(t *testing.T) {
 	_ = os.Remove(sparse)
 	if err := w.Fork(t.Context(), 9, in(t.TempDir())); err == nil || !strings.Contains(err.Error(), "over 2 GiB") {
 		t.Errorf("forking gave %v", err)
+	}
+	_ = os.WriteFile(sparse, []byte("small"), 0o600)
+	forked := in(t.TempDir())
+	if err := errors.Join(w.Snapshots.Take(t.Context(), 20, w.Path), os.Remove(sparse), w.Fork(t.Context(), 19, forked)); err != nil || contents(forked.Path)["/sparse"] != "-rw------- small" {
+		t.Errorf("once it has shrunk: %v, with %q", err, contents(forked.Path))
 	}
 }

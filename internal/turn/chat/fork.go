@@ -22,6 +22,8 @@ type Forked struct {
 	Project string          `json:"project,omitempty"`
 	Folders []permit.Folder `json:"folders,omitempty"`
 	Off     []string        `json:"off,omitempty"`
+	// Withheld names the project's grants so far, under which the fork would do again what the original did.
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 // A ForkOrigin says where a fork is from, and what the original did outside its workspace after that point.
@@ -55,16 +57,23 @@ func (s *State) Fork(origin ForkOrigin) Forked {
 	if origin.LeftAllowAll = mode == permit.Allow && len(origin.Standing) > 0; origin.LeftAllowAll {
 		mode = permit.Auto
 	}
-	return Forked{origin, title, s.Model, s.Effort, mode, s.Network, s.Project, s.own.Folders, s.Off}
+	var withheld []string
+	for _, grant := range s.shared.Grants {
+		withheld = append(withheld, grant.ID)
+	}
+	return Forked{origin, title, s.Model, s.Effort, mode, s.Network, s.Project, s.own.Folders, s.Off, withheld}
 }
 
 func (e Forked) apply(s *State) {
 	s.Title, s.titled, s.Archived = e.Title, e.Title != "", false
 	s.Model, s.Effort, s.Mode, s.Network, s.Project, s.Off = e.Model, e.Effort, e.Mode, e.Network, e.Project, e.Off
-	s.own, s.shared, s.unpricedOK = Access{Folders: e.Folders}, Shared{}, ""
+	s.own, s.shared, s.withheld, s.unpricedOK = Access{Folders: e.Folders}, Shared{}, e.Withheld, ""
 	s.combine()
 	s.Queue, s.Due, s.pause, s.receipts, s.compaction.wanted = nil, nil, flowing, nil, false
 	s.undoable, s.usage, s.Forked, s.LastInherited = nil, model.Usage{}, s.Seq, CallID(s.callCount)
+	for _, j := range s.jobs {
+		j.Usage = model.Usage{}
+	}
 	if lines := e.Lines(); lines != nil {
 		s.unsaid = append(s.unsaid, note("This chat is a fork: the user went back to this point. Your workspace is as it was then, but the world is not. Don't repeat what is done already, unless asked to.")+"\n"+Quoted(strings.Join(lines, "\n")))
 	}

@@ -112,5 +112,6 @@ func (e GrantedToProject) apply(s *State) {
 // combine works out what the chat has in all. Its own setting for a folder beats the project's.
 func (s *State) combine() {
 	shared := without(s.shared.Folders, func(f permit.Folder) bool { return slices.ContainsFunc(s.own.Folders, atPath(f.Path)) })
-	s.Folders, s.Grants = slices.Concat(shared, s.own.Folders), slices.Concat(s.shared.Grants, s.own.Grants)
+	granted := without(s.shared.Grants, func(g permit.Grant) bool { return slices.Contains(s.withheld, g.ID) })
+	s.Folders, s.Grants = slices.Concat(shared, s.own.Folders), slices.Concat(granted, s.own.Grants)
 }

@@ -48,8 +48,9 @@ type State struct {
 	Forked        int64
 	LastInherited string
 
-	own    Access
-	shared Shared
+	own      Access
+	shared   Shared
+	withheld []string // of the shared grants, from a fork
 
 	pause    pause
 	receipts map[string]receipt // by idempotency key
