@@ -87,9 +87,10 @@ func (s *State) Decide(decisions ...Decision) ([]Event, error) {
 			}
 			for _, grant := range offer {
 				grant.ID = s.newID(len(events) + 1)
+				// A fork gets as its own what its project has and withholds from it.
 				if d.Project && !slices.ContainsFunc(shared, grant.Same) {
 					shared, events = append(shared, grant), append(events, GrantedToProject{grant})
-				} else if !d.Project && !slices.ContainsFunc(grants, grant.Same) {
+				} else if (!d.Project || s.withholds(grant)) && !slices.ContainsFunc(grants, grant.Same) {
 					grants, events = append(grants, grant), append(events, Granted{grant})
 				}
 			}

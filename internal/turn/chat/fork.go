@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tidebreak/internal/model"
@@ -101,3 +102,7 @@ func (o ForkOrigin) Lines() (lines []string) {
 
 // TurnBegan returns the number of the event that began the turn under way.
 func (s *State) TurnBegan() int64 { return s.turn.began }
+
+func (s *State) withholds(grant permit.Grant) bool {
+	return slices.ContainsFunc(s.shared.Grants, func(g permit.Grant) bool { return g.Same(grant) && slices.Contains(s.withheld, g.ID) })
+}
