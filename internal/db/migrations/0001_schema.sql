@@ -25,8 +25,10 @@ CREATE TABLE chats (
     archived BOOLEAN NOT NULL,
     created  BIGINT  NOT NULL,
     updated  BIGINT  NOT NULL,
-    indexed  BOOLEAN NOT NULL DEFAULT FALSE, -- messages and effects have all of its events
-    indexed_seq BIGINT NOT NULL DEFAULT 0,
+
+    indexed     BOOLEAN NOT NULL DEFAULT FALSE, -- messages and effects have all of its events
+    indexed_seq BIGINT  NOT NULL DEFAULT 0,
+
     worker   TEXT    NOT NULL DEFAULT '', -- on PostgreSQL, the node that has claimed it
     epoch    BIGINT  NOT NULL DEFAULT 0   -- of that claim, which each of its appends checks
 );
