@@ -117,6 +117,8 @@ test("the palette reaches everything by keyboard", async ({ page, app }) => {
     await expect(page.getByRole("dialog")).toBeHidden();
   };
   const project = await app.api("POST", "/projects", { name: "Garden" });
+  await run("schedules");
+  await expect(page).toHaveURL(`${app.url}/schedules`);
   await run("projects");
   await expect(page).toHaveURL(`${app.url}/projects`);
   await run("garden");

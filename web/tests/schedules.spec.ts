@@ -67,6 +67,8 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await page.getByRole("list", { name: "Schedules" }).getByRole("link").click();
   await expect(page.getByRole("list", { name: "Runs" }).getByRole("listitem")).toHaveCount(2);
   await look(page, "schedule");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await look(page, "schedule-dark");
   await button(page, "Pause").click();
   await expect(page.getByText("Paused")).toBeVisible();
   await button(page, "Resume").click();
@@ -109,6 +111,7 @@ test("the agent's schedule passes the gate, and a run that waits makes the next 
   await fallDue(app, id);
   await expect(notices).toHaveText([/Skipped.*still waiting for you/, /Waiting for you/]);
   await expect(sidebar(page).getByRole("link", { name: "Inbox 2" })).toBeVisible();
+  await page.emulateMedia({ colorScheme: "dark" });
   await look(page, "schedule-waiting");
   await button(page, "Approve once").click();
   await expect(notices).toHaveText([/Skipped/, /Finished.*Tidied/]);

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import {
   Archive,
+  CalendarClock,
   ChartColumn,
   Compass,
   Cpu,
@@ -95,6 +96,7 @@ export function Palette() {
           <Group name="Go to">
             <Entry icon={SquarePen} name="New chat" keys="Shift O" run={go("/")} />
             <Entry icon={Inbox} name="Inbox" run={go("/inbox")} />
+            <Entry icon={CalendarClock} name="Schedules" run={go("/schedules")} />
             <Entry icon={Library} name="Projects" run={go("/projects")} />
             <Entry icon={LayoutGrid} name="Apps" run={go("/apps")} />
             <Entry icon={History} name="Activity" run={go("/activity")} />
