@@ -29,10 +29,37 @@ func TestWhatIsReadAndWhenItRuns(t *testing.T) {
 	}
 	for text, cause := range map[string]string{
 		"": "doesn't say when", "9:00": "names no day", "daily": "time of day", "daily 24:00": "time of day", "every 4 minutes": "5 minutes", "every 745 hours": "31 days",
-		"monthly 32 9:00": "1 to 31", "2029-02-29 9:00": "no such date", "every 2 days 9:00": "not a day", "once monday 9:00": "no form", "0 9 * * *": "time of day",
+		"monthly 32 9:00": "1 to 31", "2029-02-29 9:00": "no such date", "once monday 9:00": "no form", "0 9 * * *": "time of day",
 	} {
 		if _, err := Parse(text, now); problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}
+
+func TestTimesAsPeopleTypeThem(t *testing.T) {
+	for text, want := range map[string]string{
+		"  EVERY\tMonday   at 9 A.M. ": "Every Monday at 09:00",
+		"9 am each Monday":             "Every Monday at 09:00",
+		"9am tomorrow":                 "Once on 2028-01-31 at 09:00",
+		"everyday at noon":             "Every day at 12:00",
+		"Mon-Fri 21.30":                "Every weekday at 21:30",
+		"sat-mon 9.30pm":               "Every Monday, Saturday and Sunday at 21:30",
+		"in an hour":                   "Once on 2028-01-30 at 11:00",
+		"in 3 days":                    "Once on 2028-02-02 at 10:00",
+		"every 31 days":                "Every 744 hours",
+		"every 32 days":                "from 5 minutes to 31 days apart",
+		"in 65535 days":                "needs a date",
+		"every Monday at 9":            "the hour 9 needs minutes, as in 9:00, or am or pm",
+		"monthly 15":                   "doesn't end in a time of day",
+		"every day":                    "doesn't end in a time of day",
+		"every 2 days at 9:00":         "takes no time of day",
+		"daily 9am and 5pm":            "one time of day",
+		"21:30":                        "names no day",
+	} {
+		r, err := Parse(text, inNewYork("2028-01-30 10:00"))
+		if err == nil && r.String() != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %q (%v), want %q", text, r, err, want)
 		}
 	}
 }
@@ -42,7 +69,7 @@ var zones = []string{newYork, "Europe/London", "America/Santiago", "America/Hava
 
 func TestAnyTextIsRefusedOrSaidBack(t *testing.T) {
 	word := rapid.OneOf(rapid.String(), rapid.SampledFrom(strings.Fields(`every in once at , hourly weekly daily day weekdays weekend mon Sundays monthly month
-		1 5 31 120 -1 99999 minutes hours am pm 9 9:00 23:59 2030-02-28 2030-02-30 today tomorrow`)))
+		1 5 31 120 -1 99999 minutes hours days mon-fri noon am pm 9 9:00 23:59 2030-02-28 2030-02-30 today tomorrow`)))
 	likely := rapid.StringMatching(`(every [0-9]{1,3} (minutes|hours)|(daily|((mon|tue|wed|thu|fri|sat|sun) ){1,7}|monthly [1-3]?[0-9]|2030-0[1-9]-[0-3][0-9]) [0-2]?[0-9]:[0-5][0-9])`)
 	soup := rapid.Map(rapid.SliceOfN(word, 0, 5), func(words []string) string { return strings.Join(words, " ") })
 	now := inNewYork("2028-01-30 10:00")
