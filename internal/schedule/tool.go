@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"tidebreak/internal/blob"
-	"tidebreak/internal/db"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
@@ -31,16 +30,14 @@ type card struct {
 
 func (st *Store) prepare(ctx context.Context, env tool.Env, args toolArgs) (tool.Prepared, error) {
 	p := Proposal{Name: args.Name, Prompt: args.Prompt, When: args.When, Mode: permit.Ask}
-	if err := st.Journal.Chat(env.Owner, env.Chat).View(ctx, func(c *chat.State) { p.Project, p.Model = c.Project, c.Model }); err != nil {
+	var inRun bool
+	read := func(c *chat.State) { p.Project, p.Model, inRun = c.Project, c.Model, c.Scheduled }
+	if err := st.Journal.Chat(env.Owner, env.Chat).View(ctx, read); err != nil {
 		return tool.Prepared{}, err
 	}
 	s, err := st.draft(ctx, env.Owner, p)
 	if err != nil {
 		return tool.Prepared{}, fmt.Errorf("Nothing was scheduled. %w", err)
-	}
-	inRun, err := db.One(ctx, st.DB, db.Column[bool], `SELECT EXISTS (SELECT 1 FROM schedule_runs WHERE chat = $1)`, env.Chat)
-	if err != nil {
-		return tool.Prepared{}, err
 	}
 	c := card{When: s.When + " (" + s.Zone + ")", Next: Spell(s.Next), Project: "A new one, with no folders or grants", Model: s.Model, Prompt: s.Prompt}
 	if !s.Recurrence.exact.IsZero() { // It has no fixed time to bind until it runs.

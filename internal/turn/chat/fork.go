@@ -22,6 +22,8 @@ type Forked struct {
 	Project string          `json:"project,omitempty"`
 	Folders []permit.Folder `json:"folders,omitempty"`
 	Off     []string        `json:"off,omitempty"`
+	// Scheduled is kept here too, for a fork that does the run's own turn over.
+	Scheduled bool `json:"scheduled,omitzero"`
 }
 
 // A ForkOrigin says where a fork is from, and what the original did outside its workspace after that point.
@@ -55,12 +57,12 @@ func (s *State) Fork(origin ForkOrigin) Forked {
 	if origin.LeftAllowAll = mode == permit.Allow && len(origin.Standing) > 0; origin.LeftAllowAll {
 		mode = permit.Auto
 	}
-	return Forked{origin, title, s.Model, s.Effort, mode, s.Network, s.Project, s.own.Folders, s.Off}
+	return Forked{origin, title, s.Model, s.Effort, mode, s.Network, s.Project, s.own.Folders, s.Off, s.Scheduled}
 }
 
 func (e Forked) apply(s *State) {
 	s.Title, s.titled, s.Archived = e.Title, e.Title != "", false
-	s.Model, s.Effort, s.Mode, s.Network, s.Project, s.Off = e.Model, e.Effort, e.Mode, e.Network, e.Project, e.Off
+	s.Model, s.Effort, s.Mode, s.Network, s.Project, s.Off, s.Scheduled = e.Model, e.Effort, e.Mode, e.Network, e.Project, e.Off, e.Scheduled
 	s.own, s.shared, s.unpricedOK = Access{Folders: e.Folders}, Shared{}, ""
 	s.combine()
 	s.Queue, s.Due, s.pause, s.receipts, s.compaction.wanted = nil, nil, flowing, nil, false

@@ -51,6 +51,9 @@ type Sending struct {
 	Delivery, Usual Delivery
 }
 
+// ScheduledKey is the key of a schedule's message. Whoever else uses it only makes their chat ask more.
+const ScheduledKey = "scheduled run"
+
 // Send accepts a message and returns its id. A key that was used before
 // returns the id that it got then, and no events.
 func (s *State) Send(m Sending) (id string, events []Event, err error) {
@@ -101,6 +104,7 @@ func (e Sent) apply(s *State) {
 			s.receipts = map[string]receipt{}
 		}
 		s.receipts[e.Key] = receipt{e.ID, sha256.Sum256([]byte(e.Text))}
+		s.Scheduled = s.Scheduled || e.Key == ScheduledKey
 	}
 }
 

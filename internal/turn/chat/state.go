@@ -44,6 +44,8 @@ type State struct {
 	Last *Ending
 	// Undone names the calls whose changes the user took back.
 	Undone []string
+	// Scheduled says that a schedule began it or its original, even if that schedule has gone.
+	Scheduled bool
 	// Forked is the event that made it a fork, if it is one. Calls up to LastInherited are the original's to undo.
 	Forked        int64
 	LastInherited string
