@@ -129,7 +129,7 @@ func (a *app) scheduleCreate() *cobra.Command {
 		return err
 	})
 	command.Long = command.Short + ".\nWHEN is like " + schedule.Forms + "."
-	command.Example = `  tidebreak schedule create "weekdays 8:30" "Summarise yesterday's notes" --project Notes`
+	command.Example = `  tidebreak schedule create "weekdays 8:30" "Summarise yesterday's notes"`
 	addScheduleFlags(command, &p)
 	return command
 }

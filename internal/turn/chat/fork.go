@@ -25,6 +25,8 @@ type Forked struct {
 	Off     []string        `json:"off,omitempty"`
 	// Withheld names the project's grants so far, under which the fork would do again what the original did.
 	Withheld []string `json:"withheld,omitempty"`
+	// Scheduled is kept here too, for a fork that does the run's own turn over.
+	Scheduled bool `json:"scheduled,omitzero"`
 }
 
 // A ForkOrigin says where a fork is from, and what the original did outside its workspace after that point.
@@ -62,12 +64,12 @@ func (s *State) Fork(origin ForkOrigin) Forked {
 	for _, grant := range s.shared.Grants {
 		withheld = append(withheld, grant.ID)
 	}
-	return Forked{origin, title, s.Model, s.Effort, mode, s.Network, s.Project, s.own.Folders, s.Off, withheld}
+	return Forked{origin, title, s.Model, s.Effort, mode, s.Network, s.Project, s.own.Folders, s.Off, withheld, s.Scheduled}
 }
 
 func (e Forked) apply(s *State) {
 	s.Title, s.titled, s.Archived = e.Title, e.Title != "", false
-	s.Model, s.Effort, s.Mode, s.Network, s.Project, s.Off = e.Model, e.Effort, e.Mode, e.Network, e.Project, e.Off
+	s.Model, s.Effort, s.Mode, s.Network, s.Project, s.Off, s.Scheduled = e.Model, e.Effort, e.Mode, e.Network, e.Project, e.Off, e.Scheduled
 	s.own, s.shared, s.withheld, s.unpricedOK = Access{Folders: e.Folders}, Shared{}, e.Withheld, ""
 	s.combine()
 	s.Queue, s.Due, s.pause, s.receipts, s.compaction.wanted = nil, nil, flowing, nil, false
