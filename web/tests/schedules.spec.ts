@@ -45,7 +45,7 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await button(form, "Create").click();
 
   await button(page, "Run now").click();
-  await page.getByLabel("“Always” lasts for").selectOption("project");
+  await expect(page.getByLabel("“Always” lasts for")).toHaveValue("project");
   await button(page, "Always allow in the workspace").click();
   await expect(transcript(page)).toContainText("Nothing needs you today.");
 

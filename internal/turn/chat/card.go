@@ -41,6 +41,7 @@ type Card struct {
 	Offer     []permit.Grant  `json:"offer,omitempty" doc:"The standing grants that an approval can add"`
 	Wider     []permit.Grant  `json:"wider,omitempty" doc:"Those that it can add instead, which cover more"`
 	Shareable bool            `json:"shareable,omitzero" doc:"Either can be added to the chat's project instead"`
+	Scheduled bool            `json:"scheduled,omitzero" doc:"Its chat is a schedule's run, so only a project's grant helps the next"`
 
 	NeedsSearch bool `json:"needs_search,omitzero" doc:"No search service was set up when it was asked. It can be approved once one is"`
 
@@ -147,7 +148,7 @@ func (s *State) Cards() (cards []Card) {
 				if card.Kind == Approval { // A folder may have gone since.
 					card.Offer, card.Wider = s.offers(c.Action)
 				}
-				card.Shareable = s.canShare(card.Offer)
+				card.Shareable, card.Scheduled = s.canShare(card.Offer), s.Scheduled
 				cards = append(cards, card)
 			}
 		}

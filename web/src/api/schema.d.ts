@@ -2445,6 +2445,8 @@ export interface components {
             questions?: components["schemas"]["Question"][];
             /** @description What a server says about the call or the questions */
             quote?: components["schemas"]["Quote"];
+            /** @description Its chat is a schedule's run, so only a project's grant helps the next */
+            scheduled?: boolean;
             /** @description Either can be added to the chat's project instead */
             shareable?: boolean;
             summary: string;
@@ -2958,6 +2960,8 @@ export interface components {
             questions?: components["schemas"]["Question"][];
             /** @description What a server says about the call or the questions */
             quote?: components["schemas"]["Quote"];
+            /** @description Its chat is a schedule's run, so only a project's grant helps the next */
+            scheduled?: boolean;
             /** @description Either can be added to the chat's project instead */
             shareable?: boolean;
             /** Format: date-time */

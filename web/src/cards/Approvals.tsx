@@ -47,7 +47,7 @@ export function Approvals({ cards }: { cards: Card[] }) {
   const several = cards.length > 1;
   const chosen = cards.filter((card) => !several || !unticked.has(card.id));
   const shareable = chosen.every((card) => card.shareable);
-  const [lasts, setLasts] = useState("chat");
+  const [lasts, setLasts] = useState(cards[0]?.scheduled ? "project" : "chat");
   const scope = shareable ? lasts : "chat";
   const approve = (offer?: "offer" | "wider") =>
     armed &&
