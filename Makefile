@@ -7,7 +7,7 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 # The packages that keep queries.
 STORAGE := ./internal/db ./internal/secret ./internal/model/provider ./internal/tool/mcp ./internal/tool/rest ./internal/tool/web ./internal/app ./internal/turn ./internal/turn/journal ./internal/index ./internal/schedule ./internal/team/...
 # The end-to-end tests that need PostgreSQL.
-TEAM_TESTS = $(shell grep -l '^//go:build.*postgres' e2e/*.go | xargs grep -oh '^func Test[^(]*' | cut -c6- | paste -sd'|' -)
+TEAM_TESTS = $(shell grep -l '^//go:build.*postgres' e2e/*.go | xargs grep -oh '^func Test[[:alnum:]_]*' | cut -c6- | paste -sd'|' -)
 # The race detector needs a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
