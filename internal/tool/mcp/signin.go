@@ -34,10 +34,10 @@ func (s *Servers) SignIn(ctx context.Context, owner, name string) (page string, 
 	if err != nil {
 		return "", problem.Unavailable.Errorf("Signing in to the MCP server %q can't begin: %w. Check its URL and its client id, or use a bearer token.", name, err)
 	}
+	r.status = wantingSignIn(r, challenge)
 	work, err := s.signIns.Attend(s.lifetime, owner, r.id, flow, func(ctx context.Context) error { return s.finishSignIn(ctx, r, flow, challenge) })
 	s.spawn(work)
 	if err == nil && r.revision != old.revision {
-		r.status = wantingSignIn(r, challenge)
 		if err = s.store(ctx, old, r, nil); err != nil {
 			s.signIns.Abandon(ctx, r.id)
 		}
