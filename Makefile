@@ -14,7 +14,7 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 DESKTOP_TAGS := desktop,gtk3,production
 NPM := scripts/with-node npm --prefix web --silent
 
-.PHONY: help dev build desktop generate lint test test-all test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
+.PHONY: help dev build desktop generate lint test test-all test-postgres test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
 .PHONY: release test-release keyring
 
 help: ## List the targets
@@ -46,7 +46,10 @@ test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and
 	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^($(TEAM_TESTS))$$'
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) test
 
-test-all: test test-desktop firefox office keyring test-release soak real-model ## Also run the slow suites
+test-all: test test-postgres test-desktop firefox office keyring test-release soak real-model ## Also run the slow suites
+
+test-postgres: web/node_modules/.package-lock.json ## Run the rest of the Chromium suite on PostgreSQL too
+	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) run test-postgres
 
 test-desktop: $(LINT) web/node_modules/.package-lock.json ## Drive the desktop app under Xvfb, with the containment suite in its webview
 	scripts/with-desktop $(MAKE) desktop

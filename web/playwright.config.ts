@@ -1,5 +1,8 @@
 import { defineConfig } from "@playwright/test";
 
+/** These are about what the browser does, so they meet PostgreSQL only among the slow suites. */
+const ofTheBrowser = ["contain*.spec.ts", "kit.spec.ts", "markdown.spec.ts", "screens.spec.ts"];
+
 export default defineConfig<object, { postgres: boolean }>({
   testDir: "tests",
   globalSetup: "./tests/build.ts",
@@ -20,13 +23,14 @@ export default defineConfig<object, { postgres: boolean }>({
   },
   projects: [
     { name: "app", testMatch: "*.spec.ts" },
-    // scripts/with-postgres gives it a server. The team's tests bring their own database.
+    // scripts/with-postgres gives these two a server. The team's tests bring their own database.
     {
       name: "postgres",
       testMatch: "*.spec.ts",
-      testIgnore: ["team.spec.ts", "gateway.spec.ts"],
+      testIgnore: [...ofTheBrowser, "team.spec.ts", "gateway.spec.ts"],
       use: { postgres: true },
     },
+    { name: "postgres-rest", testMatch: ofTheBrowser, use: { postgres: true } },
     // scripts/with-firefox finds or installs it.
     { name: "firefox", testMatch: "containment.spec.ts", use: { browserName: "firefox" } },
     // scripts/with-desktop gives it a display, which one test has at a time.

@@ -65,7 +65,7 @@ test("only the app's own frame is heard, and only in messages that make sense", 
   });
   await frame.evaluate(write, "own");
   await expect.poll(() => app.read("own")).toBe("");
-  expect(calls).toEqual(["own"]);
+  await expect.poll(() => calls).toEqual(["own"]);
   await expect(page.getByRole("dialog").or(page.getByRole("alert"))).toHaveCount(0);
 });
 
