@@ -1,7 +1,9 @@
 import { defineConfig } from "@playwright/test";
 
-/** These are about what the browser does, so they meet PostgreSQL only among the slow suites. */
-const ofTheBrowser = ["contain*.spec.ts", "kit.spec.ts", "markdown.spec.ts", "screens.spec.ts"];
+/** These store the most. The others meet PostgreSQL among the slow suites. */
+const storing = "agents apps cards faults fork history mcp outputs projects rest schedules usage"
+  .split(" ")
+  .map((name) => `${name}.spec.ts`);
 
 export default defineConfig<object, { postgres: boolean }>({
   testDir: "tests",
@@ -24,13 +26,13 @@ export default defineConfig<object, { postgres: boolean }>({
   projects: [
     { name: "app", testMatch: "*.spec.ts" },
     // scripts/with-postgres gives these two a server. The team's tests bring their own database.
+    { name: "postgres", testMatch: storing, use: { postgres: true } },
     {
-      name: "postgres",
+      name: "postgres-rest",
       testMatch: "*.spec.ts",
-      testIgnore: [...ofTheBrowser, "team.spec.ts", "gateway.spec.ts"],
+      testIgnore: [...storing, "team.spec.ts", "gateway.spec.ts"],
       use: { postgres: true },
     },
-    { name: "postgres-rest", testMatch: ofTheBrowser, use: { postgres: true } },
     // scripts/with-firefox finds or installs it.
     { name: "firefox", testMatch: "containment.spec.ts", use: { browserName: "firefox" } },
     // scripts/with-desktop gives it a display, which one test has at a time.

@@ -126,7 +126,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     test.describe(`${colorScheme} ${device}`, () => {
       test.use({ colorScheme, viewport, hasModel: false, deviceScaleFactor: process.env.SCREENSHOTS ? 1.5 : 1 });
 
-      test("every screen is accessible and fits", async ({ page, app, open }) => {
+      test("every screen is accessible and fits", async ({ page, app, open, postgres }) => {
         test.slow();
         const look = async (name: string, sign: string) => {
           await expect(page.getByText(sign).filter({ visible: true }).first()).toBeVisible();
@@ -185,7 +185,7 @@ for (const colorScheme of ["light", "dark"] as const) {
           await look("sidebar", "Tidy the Downloads folder");
         }
         await page.evaluate(() => localStorage.clear());
-        await visit("signed-out", "/", "Sign in from your terminal");
+        await visit("signed-out", "/", postgres ? "Sign in to Tidebreak" : "Sign in from your terminal");
       });
     });
   }
