@@ -13,7 +13,7 @@ import (
 const (
 	maxPayload = 7900 // PostgreSQL takes under 8,000 bytes
 	// newsInterval gathers topics under load. The first after a lull goes at once.
-	newsInterval = 10 * time.Millisecond
+	newsInterval = 25 * time.Millisecond
 	// quietLimit is how long a listener hears nothing before it checks its connection.
 	quietLimit = 10 * time.Second
 )

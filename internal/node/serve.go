@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -105,6 +106,9 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 			defer context.AfterFunc(asked, stop)()
 			n.runner.Serve(ctx)
 			return nil
+		}
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(300) // A server would sooner spend memory than time.
 		}
 		defer context.AfterFunc(asked, func() { time.AfterFunc(drainTime, stop) })()
 		return n.cluster.Serve(asked.Done())

@@ -60,7 +60,7 @@ func (w *worker) callModel(s *chat.State) task {
 		replied := chat.Replied{Text: reply.Text, Reasoning: reply.Reasoning, Native: reply.Native, Usage: reply.Usage.At(prompt.Profile.Price), Cut: reply.Cut}
 		// The user may have connected a folder meanwhile. If that can't be read, neither can this reply be recorded.
 		ctx = context.WithoutCancel(ctx)
-		_ = w.claim.View(ctx, func(s *chat.State) { scene = w.scene(s) })
+		_ = w.claim.Glance(ctx, func(s *chat.State) { scene = w.scene(s) })
 		for i, call := range reply.Calls {
 			replied.Calls = append(replied.Calls, w.assess(ctx, scene, prompt.Request.Tools, chat.CallID(prompt.FirstCall+i), call))
 		}

@@ -23,6 +23,7 @@ type appender struct {
 	spent        []spending
 	relayed      int // of the rows
 	listsChanged bool
+	undrafted    bool // it is known to have no pieces
 }
 
 // open makes the chat if asked to, locks its row, and brings its state up to date.
@@ -33,11 +34,21 @@ func (a *appender) open(ctx context.Context, tx *db.Tx, now time.Time, create bo
 			return err
 		}
 	}
-	if a.before, err = a.summary(ctx, tx, tx.ForUpdate); err != nil {
-		return err
+	// The lock is a statement of its own, so that the next one sees what its last holder committed.
+	if tx.ForUpdate != "" {
+		if err := tx.Queue(ctx, `SELECT 1 FROM chats WHERE id = $1 AND owner = $2`+tx.ForUpdate, db.Text(a.ID), a.Owner); err != nil {
+			return err
+		}
 	}
-	if err := a.catchUp(ctx, tx, a.state); err != nil {
-		return err
+	var behind bool
+	a.before, err = db.One(ctx, tx, func(scan db.Scan) (Summary, error) {
+		return readSummary(func(columns ...any) error { return scan(append(columns, &behind)...) })
+	}, `SELECT `+summaryColumns+`, EXISTS (SELECT 1 FROM events WHERE chat = $1 AND seq = $3) FROM chats WHERE id = $1 AND owner = $2`, db.Text(a.ID), a.Owner, a.state.Seq+1)
+	if behind {
+		err = a.catchUp(ctx, tx, a.state)
+	}
+	if err != nil {
+		return a.orMissing(err)
 	}
 	a.listed = listingsOf(a.state)
 	return nil
@@ -120,7 +131,7 @@ func (a *appender) insertRows(ctx context.Context, tx *db.Tx) error {
 			a.ID, row.Seq, a.Owner, row.At.UnixMilli(), row.Type, string(row.Status), string(row.Body)); err != nil {
 			return err
 		}
-		if EndsDraft(row.Event) {
+		if EndsDraft(row.Event) && !a.undrafted {
 			if err := tx.Queue(ctx, `DELETE FROM drafts WHERE chat = $1`, a.ID); err != nil {
 				return err
 			}

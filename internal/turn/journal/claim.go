@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"tidebreak/internal/db"
@@ -20,6 +21,8 @@ type Claim struct {
 	epoch  atomic.Int64 // of the lease; 0 without one
 	doubt  *Row         // the last row of an Advance whose commit may have landed
 	lost   atomic.Bool
+	// undrafted is set from when its pieces, and any of an earlier claim, are deleted until it writes another.
+	undrafted atomic.Bool
 }
 
 // Leases share out chats among the machines on one database.
@@ -83,6 +86,20 @@ func (c *Claim) Lost(ctx context.Context) bool {
 	return err == nil && row.epoch != epoch
 }
 
+// Glance is [Chat.View] for a worker that views the chat whenever it is disturbed.
+// Among many machines it spares the database, and may miss the last moment's appends.
+func (c *Claim) Glance(ctx context.Context, look func(*chat.State)) error {
+	if c.journal.Leases == nil {
+		return c.View(ctx, look)
+	}
+	c.pinned.mu.Lock()
+	defer c.pinned.mu.Unlock()
+	if c.pinned.state.Seq > 0 { // A failed append empties it.
+		look(c.pinned.state)
+	}
+	return nil
+}
+
 // Update is [Chat.Update] for as long as the claim holds.
 func (c *Claim) Update(ctx context.Context, commands ...Command) error {
 	return c.note(c.update(ctx, &transaction{epoch: c.epoch.Load()}, commands))
@@ -96,7 +113,7 @@ func (c *Claim) Update(ctx context.Context, commands ...Command) error {
 // After [db.ErrAway], call it again with the same facts. If the commit had landed
 // after all, that records nothing, and the notes of then's last call stand.
 func (c *Claim) Advance(ctx context.Context, facts Command, then func(chat.Task, *chat.State)) error {
-	t := &transaction{then: then, epoch: c.epoch.Load(), doubt: c.doubt}
+	t := &transaction{then: then, epoch: c.epoch.Load(), doubt: c.doubt, undrafted: c.undrafted.Load()}
 	err := c.append(ctx, t, []Command{facts})
 	switch rows := t.self.rows; {
 	case errors.Is(err, errLanded):
@@ -104,7 +121,9 @@ func (c *Claim) Advance(ctx context.Context, facts Command, then func(chat.Task,
 		c.journal.Refresh()
 		return nil
 	case err == nil:
-		c.doubt = nil
+		if c.doubt = nil; slices.ContainsFunc(rows, func(row Row) bool { return EndsDraft(row.Event) }) {
+			c.undrafted.Store(true)
+		}
 	case errors.Is(err, db.ErrAway) && len(rows) > 0:
 		c.doubt = &rows[len(rows)-1]
 	}

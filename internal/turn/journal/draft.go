@@ -44,6 +44,7 @@ func (c *Claim) draft(ctx context.Context, p Piece, replace bool) error {
 	default:
 		return errBusy
 	}
+	c.undrafted.Store(false)
 	defer c.journal.tell(readers(c.ID))
 	const ours = `EXISTS (SELECT 1 FROM chats WHERE id = $1 AND epoch = $2)`
 	epoch := c.epoch.Load()

@@ -133,7 +133,10 @@ type Summary struct {
 	epoch    int64 // of the last lease
 }
 
-const selectSummary = `SELECT id, title, project, status, runnable, archived, created, updated, indexed, worker <> '', epoch FROM chats `
+const (
+	summaryColumns = `id, title, project, status, runnable, archived, created, updated, indexed, worker <> '', epoch`
+	selectSummary  = `SELECT ` + summaryColumns + ` FROM chats `
+)
 
 func readSummary(scan db.Scan) (s Summary, err error) {
 	var created, updated int64
@@ -147,10 +150,14 @@ func (c Chat) Summary(ctx context.Context) (Summary, error) { return c.summary(c
 
 func (c Chat) summary(ctx context.Context, q db.Querier, lock string) (Summary, error) {
 	row, err := db.One(ctx, q, readSummary, selectSummary+`WHERE id = $1 AND owner = $2`+lock, db.Text(c.ID), c.Owner)
+	return row, c.orMissing(err)
+}
+
+func (c Chat) orMissing(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {
-		err = problem.NotFound.Errorf("There is no chat %q. See `tidebreak chat list`.", c.ID)
+		return problem.NotFound.Errorf("There is no chat %q. See `tidebreak chat list`.", c.ID)
 	}
-	return row, err
+	return err
 }
 
 func (c Chat) dir() string { return filepath.Join(c.journal.dir, c.ID) }

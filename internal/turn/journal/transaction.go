@@ -24,6 +24,8 @@ type transaction struct {
 	epoch int64
 	// doubt is the last row of an earlier try, whose commit may have landed.
 	doubt *Row
+	// undrafted says that the chat has no pieces to delete.
+	undrafted bool
 
 	now        time.Time
 	head, self *appender // the same, unless the chat is a job
@@ -47,6 +49,7 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 	}()
 	t.head, _ = t.member(c.head())
 	t.self, _ = t.member(c)
+	t.self.undrafted = t.undrafted
 	for _, a := range t.members {
 		// A long journal is folded before the transaction, where it holds nobody up.
 		if a.state.Seq == 0 && !t.create {
@@ -151,7 +154,7 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 			return err
 		}
 	}
-	// Last, since all of an owner's chats wait for these rows until the commit.
+	// Last, since others of the owner's chats may wait for these rows until the commit.
 	return t.self.updateLedger(ctx, tx)
 }
 

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"context"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"time"
@@ -13,6 +14,9 @@ import (
 
 // period is what usage is summed over. Every time zone's day starts on a quarter of an hour.
 const period = 15 * time.Minute
+
+// stripes is over how many rows a period is spread, by its first milliseconds. With one, an owner's chats would commit in turn.
+const stripes = 64
 
 // A spending is a model's usage, on its way to the ledger.
 type spending struct {
@@ -27,7 +31,7 @@ func (a *appender) updateLedger(ctx context.Context, tx *db.Tx) error {
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (owner, at, model) DO UPDATE SET
 			input = usage.input + $4, cache_read = usage.cache_read + $5, cache_write = usage.cache_write + $6,
 			output = usage.output + $7, cost = usage.cost + $8, unpriced = usage.unpriced + $9`,
-			a.Owner, a.now.Truncate(period).UnixMilli(), s.model, s.Input, s.CacheRead, s.CacheWrite, s.Output, s.Cost, s.Unpriced); err != nil {
+			a.Owner, a.now.Truncate(period).UnixMilli()+int64(crc32.ChecksumIEEE([]byte(a.ID))%stripes), s.model, s.Input, s.CacheRead, s.CacheWrite, s.Output, s.Cost, s.Unpriced); err != nil {
 			return err
 		}
 	}
