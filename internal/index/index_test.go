@@ -133,7 +133,7 @@ func BenchmarkSearch(b *testing.B) {
 	began := time.Now()
 	found(b, x, "me", vocabulary[0], 20)
 	indexing := time.Since(began)
-	for _, c := range [][2]string{{"commonest", vocabulary[0]}, {"three common", strings.Join(vocabulary[:3], " ")}, {"common and rare", vocabulary[0] + " " + vocabulary[9000]}, {"rare", vocabulary[20_000]}} {
+	for _, c := range [][2]string{{"commonest", vocabulary[0]}, {"three common", strings.Join(vocabulary[:3], " ")}, {"common and rare", vocabulary[0] + " " + vocabulary[9000]}, {"three middling", strings.Join(vocabulary[30:33], " ")}, {"rare", vocabulary[20_000]}} {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
 				if found(b, x, "me", c[1], 20) == nil {

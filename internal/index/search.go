@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -44,18 +45,15 @@ func (x *Index) Search(ctx context.Context, owner, text string, limit int) ([]Hi
 	if err := x.catchUp(ctx, owner); err != nil {
 		return nil, err
 	}
-	statement, match := selectHits+`message_words w CROSS JOIN messages m ON m.id = w.rowid CROSS JOIN chats c ON c.id = m.chat
-		WHERE message_words MATCH $1 AND m.owner = $2 AND w.rowid < $3 ORDER BY w.rowid DESC LIMIT $4`, q.spell(`"`, "*", " ")
-	if x.db.Postgres() != nil {
-		// Left to itself, the planner may walk all messages by id in search of a rare word.
-		statement, match = selectHits+`(SELECT id, chat, seq FROM messages WHERE lexemes @@ $1::text::tsquery AND owner = $2 AND id + 0 < $3 ORDER BY id + 0 DESC LIMIT $4) m
-			JOIN chats c ON c.id = m.chat ORDER BY m.id DESC`, q.spell(`'`, ":*", " & ")+" & '@"+owner+"'"
+	statement, match, err := x.plan(ctx, owner, q)
+	if err != nil {
+		return nil, err
 	}
 	for before := int64(math.MaxInt64); ; {
 		found, err := db.All(ctx, x.db, func(scan db.Scan) (h Hit, err error) {
 			err = scan(&h.id, &h.Chat, &h.seq, &h.Title, &h.Archived)
 			return h, err
-		}, statement, match, owner, before, 2*limit)
+		}, statement, append([]any{owner, before, 2 * limit}, match...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -79,6 +77,32 @@ func (x *Index) Search(ctx context.Context, owner, text string, limit int) ([]Hi
 		}
 		before = found[len(found)-1].id
 	}
+}
+
+// plan returns the statement for a page of hits, and its parameters after the owner, the cursor and the limit.
+func (x *Index) plan(ctx context.Context, owner string, q query) (string, []any, error) {
+	if x.db.Postgres() != nil {
+		// Left to itself, the planner may walk all messages by id in search of a rare word.
+		return selectHits + `(SELECT id, chat, seq FROM messages WHERE lexemes @@ $4::text::tsquery AND owner = $1 AND id + 0 < $2 ORDER BY id + 0 DESC LIMIT $3) m
+			JOIN chats c ON c.id = m.chat ORDER BY m.id DESC`, []any{q.spell(`'`, ":*", " & ") + " & '@" + owner + "'"}, nil
+	}
+	// FTS5 reads every match of each prefix before it gives one. So it gets only the rarest word, and the rest are looked for in what that finds.
+	rarest, fewest, needles := q[:1], 10_000, make([]string, len(q))
+	for i, wanted := range q {
+		if needles[i] = " " + wanted; !isPrefix(wanted) {
+			needles[i] += " "
+		}
+		count, err := db.One(ctx, x.db, db.Column[int], `SELECT count(*) FROM (SELECT 1 FROM message_words WHERE message_words MATCH $1 LIMIT $2)`, `"`+wanted+`"`, fewest)
+		if err != nil {
+			return "", nil, err
+		} else if count < fewest {
+			rarest, fewest = q[i:i+1], count
+		}
+	}
+	all, err := json.Marshal(needles)
+	return selectHits + `message_words w CROSS JOIN messages m ON m.id = w.rowid CROSS JOIN chats c ON c.id = m.chat
+		WHERE message_words MATCH $4 AND m.owner = $1 AND w.rowid < $2 AND NOT EXISTS (SELECT 1 FROM json_each($5) WHERE instr(' ' || m.words || ' ', value) = 0)
+		ORDER BY w.rowid DESC LIMIT $3`, []any{rarest.spell(`"`, "*", ""), string(all)}, err
 }
 
 // quote reads a hit's message from the journal, which alone has its text.
