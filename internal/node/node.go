@@ -38,7 +38,6 @@ import (
 	"tidebreak/internal/tool/sources"
 	"tidebreak/internal/tool/web"
 	"tidebreak/internal/turn"
-	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
 )
 
@@ -135,16 +134,12 @@ func (n *Node) Client() *api.Client { return n.server.Direct() }
 // Attend claims a chat if no other process has, calls first, and then runs the
 // chat's turns in this process for as long as during runs.
 func (n *Node) Attend(ctx context.Context, id string, first, during func(context.Context) error) error {
-	attended := n.server.Journal.Chat(owner, id)
-	if err := attended.View(ctx, func(*chat.State) {}); err != nil {
-		return err
-	}
 	leave, err := n.join(ctx)
 	if err != nil {
 		return err
 	}
 	defer leave()
-	work, err := n.runner.Attend(ctx, attended)
+	work, err := n.runner.Attend(ctx, n.server.Journal.Chat(owner, id))
 	if err != nil {
 		return err
 	}
