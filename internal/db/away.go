@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 )
 
 // ErrAway says that PostgreSQL could not be reached. A write that gets it may have been committed.
@@ -22,16 +23,7 @@ func Patient(ctx context.Context) context.Context { return context.WithValue(ctx
 // outwait reports whether a failed read should be tried again, after a pause.
 func outwait(ctx context.Context, err error) bool {
 	limit, patient := ctx.Value(patienceKey{}).(context.Context)
-	return patient && errors.Is(err, ErrAway) && pause(limit) && ctx.Err() == nil
-}
-
-func pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(awayInterval):
-		return true
-	}
+	return patient && errors.Is(err, ErrAway) && sleep.For(limit, awayInterval) && ctx.Err() == nil
 }
 
 // Ping reports whether the database answers.

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"tidebreak/internal/sleep"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -103,7 +105,7 @@ func (n *news) listen(ctx context.Context, changed func([]string)) {
 			n.listenOn(ctx, conn, changed)
 			_ = conn.Close(ctx) // It only read.
 		}
-		pause(ctx)
+		sleep.For(ctx, awayInterval)
 	}
 }
 

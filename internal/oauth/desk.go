@@ -10,6 +10,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 )
 
 const (
@@ -62,7 +63,7 @@ func (d *Desk) conclude(ctx context.Context, state, failure string) error {
 
 // watch passes on an answer that came to another process, and cancels a flow that one has ended.
 func (d *Desk) watch(ctx context.Context, cancel func(), flow *Flow) {
-	for pause(ctx) {
+	for sleep.For(ctx, pollInterval) {
 		switch now, err := d.read(ctx, `state = $1`, flow.state); {
 		case errors.Is(err, sql.ErrNoRows), err == nil && !now.waiting:
 			cancel()
@@ -86,15 +87,6 @@ func (d *Desk) read(ctx context.Context, where, key string) (progress, error) {
 	}, `SELECT expires > $2, answer, failure FROM oauth_flows WHERE `+where, key, time.Now().UnixMilli())
 }
 
-func pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pollInterval):
-		return true
-	}
-}
-
 // Abandon ends a subject's sign-in, if it has one. One in this process has let go of its port by then.
 func (d *Desk) Abandon(ctx context.Context, subject string) {
 	if end, ok := d.here.Load(subject); ok {
@@ -113,7 +105,7 @@ func (d *Desk) Await(ctx context.Context, subject string) (failure string, err e
 		case err != nil, !now.waiting:
 			return now.failure, err
 		}
-		pause(ctx) // The next read reports its end.
+		sleep.For(ctx, pollInterval) // The next read reports its end.
 	}
 }
 
@@ -132,7 +124,7 @@ func (d *Desk) Answer(ctx context.Context, owner string, address *url.URL) error
 		}
 		return tx.Queue(ctx, `UPDATE oauth_flows SET answer = $2 WHERE state = $1`, state, address.Query().Encode())
 	})
-	for began := time.Now(); err == nil; pause(ctx) {
+	for began := time.Now(); err == nil; sleep.For(ctx, pollInterval) {
 		var now progress
 		switch now, err = d.read(ctx, `state = $1`, state); {
 		case errors.Is(err, sql.ErrNoRows):

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tidebreak/internal/model"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
 )
@@ -29,7 +30,7 @@ func (w *worker) compact(prompt chat.Prompt) task {
 	return func(ctx context.Context) journal.Command {
 		var summary string
 		var used []chat.Event
-		sleep(ctx, prompt.Delay) // If it is cut short, so is the call.
+		sleep.For(ctx, prompt.Delay) // If it is cut short, so is the call.
 		var err error
 		for _, side := range []sideModel{{ref: prompt.Utility}, {ref: prompt.Model, profile: &prompt.Profile}} {
 			if side.Runner, side.owner = w.Runner, w.claim.Owner; side.ref == "" {

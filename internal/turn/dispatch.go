@@ -9,6 +9,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/turn/journal"
 )
 
@@ -81,7 +82,7 @@ func (w *worker) stint(ctx context.Context) {
 		w.Log.Warn("Another node took a turn over while this one was silent.", "chat", w.claim.ID)
 	case err != nil && problem.KindOf(err) != problem.NotFound:
 		w.Log.Error("A turn could not go on, and will be tried again.", "chat", w.claim.ID, "error", err)
-		sleep(ctx, restAfterError)
+		sleep.For(ctx, restAfterError)
 	}
 	if err := w.claim.Release(); err != nil {
 		w.Log.Error("A chat could not be given up.", "chat", w.claim.ID, "error", err)
@@ -103,7 +104,7 @@ func (r *Runner) Attend(ctx context.Context, c journal.Chat) (func(context.Conte
 	}
 	return func(ctx context.Context) (err error) {
 		for claim == nil {
-			if !sleep(ctx, claimInterval) {
+			if !sleep.For(ctx, claimInterval) {
 				return nil
 			}
 			if claim, err = c.TryClaim(context.WithoutCancel(ctx)); err != nil {

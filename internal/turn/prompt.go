@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"tidebreak/internal/model"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/source"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
@@ -34,7 +35,7 @@ func (w *worker) callModel(s *chat.State) task {
 	return func(ctx context.Context) journal.Command {
 		draft := &draft{claim: w.claim, next: journal.Piece{Intent: seq}}
 		var marks source.Marks
-		sent := sleep(ctx, prompt.Delay)
+		sent := sleep.For(ctx, prompt.Delay)
 		reply, err := w.reply(ctx, prompt, func(delta model.Delta) {
 			delta.Text = marks.Write(delta.Text)
 			draft.add(delta)

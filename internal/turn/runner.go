@@ -16,6 +16,7 @@ import (
 	"tidebreak/internal/db"
 	"tidebreak/internal/model"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/source"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
@@ -126,7 +127,7 @@ func (w *worker) record(ctx context.Context, facts journal.Command, then func(ch
 			w.Log.Warn("The disk is full. The turn goes on as soon as there is space.", "chat", w.claim.ID)
 			warned = true
 		}
-		if !sleep(ctx, 250*time.Millisecond) {
+		if !sleep.For(ctx, 250*time.Millisecond) {
 			return err
 		}
 	}
@@ -183,15 +184,4 @@ func (r *Runner) contain(err *error) {
 		r.Log.Error("panic", "value", p, "stack", string(debug.Stack()))
 		*err = fmt.Errorf("Tidebreak hit a bug of its own: %v", p)
 	}
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/tool"
 )
 
@@ -62,7 +63,7 @@ func TestWaitingForTheUserIsNotTimed(t *testing.T) {
 	f.add(Config{URL: f.listen(streamable(asking(page), false)), TimeoutMS: 400})
 	f.wantAnswer(chat("a", func(ctx context.Context, wait tool.Wait) ([]tool.Answer, error) {
 		f.wantJSON(wait.Link, `"https://shop.example/pay"`)
-		pause(ctx, 600*time.Millisecond) // A user who is slower than the timeout.
+		sleep.For(ctx, 600*time.Millisecond) // A user who is slower than the timeout.
 		return nil, ctx.Err()
 	}), "accept null")
 }

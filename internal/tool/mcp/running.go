@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 )
 
 const (
@@ -172,7 +173,7 @@ func (s *Servers) supervise(sl *slot, c *connection) {
 		select {
 		case <-c.listChanged:
 			s.refreshTools(c.ctx, c)
-			pause(c.ctx, listPause) // A server may announce changes without end.
+			sleep.For(c.ctx, listPause) // A server may announce changes without end.
 		case <-c.ctx.Done():
 		}
 	}
@@ -197,7 +198,7 @@ func (s *Servers) reconnect(sl *slot, dead *connection) {
 	defer s.show(sl, "")
 	err := dead.unusable("keeps stopping", context.Cause(dead.ctx))
 	for n := sl.failures.Add(1); n <= maxReconnects; n = sl.failures.Add(1) {
-		if !pause(sl.ctx, s.backoff<<(n-1)) {
+		if !sleep.For(sl.ctx, s.backoff<<(n-1)) {
 			return
 		}
 		_, err = s.running(sl.ctx, dead.owner, dead.name, dead.handle())
@@ -207,14 +208,4 @@ func (s *Servers) reconnect(sl *slot, dead *connection) {
 		}
 	}
 	s.noteHealth(sl.ctx, dead, err)
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
