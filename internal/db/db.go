@@ -119,6 +119,7 @@ type Tx struct {
 		Querier
 		exec(ctx context.Context, query string, args []any) (int64, error)
 		queue(ctx context.Context, query string, args []any) error
+		insert(ctx context.Context, into string, row []any) error
 	}
 	// ForUpdate ends a SELECT whose rows must not change before the commit.
 	ForUpdate string
@@ -133,6 +134,12 @@ func (tx *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error
 // goes with the next one or with the commit, which then reports its failure.
 func (tx *Tx) Queue(ctx context.Context, query string, args ...any) error {
 	return tx.conn.queue(ctx, query, args)
+}
+
+// Insert queues a row of strings and int64s for "TABLE (COLUMNS)". On PostgreSQL, a
+// table's rows share one statement, which follows all others that are queued with them.
+func (tx *Tx) Insert(ctx context.Context, into string, row ...any) error {
+	return tx.conn.insert(ctx, into, row)
 }
 
 func (tx *Tx) query(ctx context.Context, query string, args []any, each func(Scan) error) error {

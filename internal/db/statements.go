@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"sync"
 )
 
@@ -49,6 +50,10 @@ func (s *statements) exec(ctx context.Context, query string, args []any) (int64,
 func (s *statements) queue(ctx context.Context, query string, args []any) error {
 	_, err := s.exec(ctx, query, args)
 	return err
+}
+
+func (s *statements) insert(ctx context.Context, into string, row []any) error {
+	return s.queue(ctx, `INSERT INTO `+into+` VALUES (?`+strings.Repeat(", ?", len(row)-1)+`)`, row)
 }
 
 func (s *statements) query(ctx context.Context, query string, args []any, each func(Scan) error) error {

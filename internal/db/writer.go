@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -23,22 +23,18 @@ type writer struct {
 	stmts statements
 	tx    Tx
 
-	turn   chan struct{} // holds a token while the connection is in use
-	synced bool          // the connection's setting; guarded by turn
-
-	mu      sync.Mutex
-	waiting []*write
+	groups *Groups[*write] // its one lane is the connection
+	synced bool            // the connection's setting
 }
 
 type write struct {
 	fn     func(*Tx) error
 	synced bool
 	err    error
-	done   chan struct{}
 }
 
 func newWriter(path string, pool *sql.DB, conn *sql.Conn) *writer {
-	w := &writer{path: path, pool: pool, conn: conn, turn: make(chan struct{}, 1), synced: true}
+	w := &writer{path: path, pool: pool, conn: conn, groups: NewGroups[*write](1, math.MaxInt), synced: true}
 	w.stmts.prepare = conn.PrepareContext
 	w.tx.conn = &w.stmts
 	return w
@@ -48,29 +44,14 @@ func (w *writer) write(ctx context.Context, synced bool, fn func(*Tx) error) err
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	mine := &write{fn: fn, synced: synced, done: make(chan struct{})}
-	w.mu.Lock()
-	w.waiting = append(w.waiting, mine)
-	w.mu.Unlock()
-
-	select {
-	case <-mine.done:
-	case w.turn <- struct{}{}:
-		w.mu.Lock()
-		batch := w.waiting
-		w.waiting = nil
-		w.mu.Unlock()
-		if len(batch) > 0 {
-			err := w.commit(context.WithoutCancel(ctx), batch)
+	mine := &write{fn: fn, synced: synced}
+	w.groups.Join(mine, func(batch []*write) {
+		if err := w.commit(context.WithoutCancel(ctx), batch); err != nil {
 			for _, each := range batch {
-				if err != nil {
-					each.err = err
-				}
-				close(each.done)
+				each.err = err
 			}
 		}
-		<-w.turn
-	}
+	})
 	return explain(w.path, mine.err)
 }
 
@@ -146,9 +127,9 @@ func (w *writer) watch(ctx context.Context, changed func([]string)) error {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for last := int64(-1); ; {
-		w.turn <- struct{}{}
+		free := w.groups.occupy()
 		version, err := One(ctx, &w.tx, Column[int64], "PRAGMA data_version")
-		<-w.turn
+		free()
 		if err != nil {
 			return explain(w.path, err)
 		}
@@ -172,8 +153,7 @@ func (w *writer) reclaim(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	w.turn <- struct{}{}
-	defer func() { <-w.turn }()
+	defer w.groups.occupy()()
 	// Writers wait while this does, so it gives up on a long reader, such as a backup. Later commits overwrite the log.
 	_, err := w.conn.ExecContext(ctx, `PRAGMA busy_timeout = 250; PRAGMA wal_checkpoint(TRUNCATE)`)
 	_, restoring := w.conn.ExecContext(ctx, `PRAGMA busy_timeout = 60000`)
@@ -181,7 +161,6 @@ func (w *writer) reclaim(ctx context.Context) error {
 }
 
 func (w *writer) close() error {
-	w.turn <- struct{}{}
-	defer func() { <-w.turn }()
+	defer w.groups.occupy()()
 	return errors.Join(w.stmts.close(), w.conn.Close(), w.pool.Close())
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/turn/journal"
 )
 
@@ -56,13 +57,8 @@ func (c *Cluster) Return(chat journal.Chat, epoch int64) error {
 			}
 			return err
 		})
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-c.member.Done():
+		if err == nil || !sleep.For(c.member, 250*time.Millisecond) {
 			return err
-		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

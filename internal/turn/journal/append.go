@@ -27,10 +27,10 @@ type appender struct {
 }
 
 // open makes the chat if asked to, locks its row, and brings its state up to date.
-func (a *appender) open(ctx context.Context, tx *db.Tx, now time.Time, create bool) (err error) {
-	if a.now, a.listsChanged = now, create; create {
+func (a *appender) open(ctx context.Context, tx *db.Tx, create bool) error {
+	if a.listsChanged = create; create {
 		if err := tx.Queue(ctx, `INSERT INTO chats (id, owner, parent, title, status, runnable, archived, created, updated) VALUES ($1, $2, $3, '', $4, false, false, $5, $5)`,
-			a.ID, a.Owner, chat.ParentOf(a.ID), string(chat.Idle), now.UnixMilli()); err != nil {
+			a.ID, a.Owner, chat.ParentOf(a.ID), string(chat.Idle), time.Now().UnixMilli()); err != nil {
 			return err
 		}
 	}
@@ -40,18 +40,33 @@ func (a *appender) open(ctx context.Context, tx *db.Tx, now time.Time, create bo
 			return err
 		}
 	}
-	var behind bool
-	a.before, err = db.One(ctx, tx, func(scan db.Scan) (Summary, error) {
-		return readSummary(func(columns ...any) error { return scan(append(columns, &behind)...) })
-	}, `SELECT `+summaryColumns+`, EXISTS (SELECT 1 FROM events WHERE chat = $1 AND seq = $3) FROM chats WHERE id = $1 AND owner = $2`, db.Text(a.ID), a.Owner, a.state.Seq+1)
-	if behind {
-		err = a.catchUp(ctx, tx, a.state)
-	}
+	stored, err := db.One(ctx, tx, readTip, selectTip+`WHERE id = $1 AND owner = $2`, db.Text(a.ID), a.Owner)
 	if err != nil {
 		return a.orMissing(err)
 	}
+	return a.reach(ctx, tx, stored)
+}
+
+// A tip is a chat's row, and the number of its last event.
+type tip struct {
+	Summary
+	seq int64
+}
+
+const selectTip = `SELECT ` + summaryColumns + `, COALESCE((SELECT max(seq) FROM events WHERE chat = chats.id), 0) FROM chats `
+
+func readTip(scan db.Scan) (t tip, err error) {
+	t.Summary, err = readSummary(func(columns ...any) error { return scan(append(columns, &t.seq)...) })
+	return t, err
+}
+
+// reach brings the state up to what is stored, with the row locked.
+func (a *appender) reach(ctx context.Context, tx *db.Tx, stored tip) (err error) {
+	if a.before, a.now = stored.Summary, time.Now(); stored.seq > a.state.Seq {
+		err = a.catchUp(ctx, tx, a.state)
+	}
 	a.listed = listingsOf(a.state)
-	return nil
+	return err
 }
 
 // settle records events, and all that follows from them.
@@ -81,7 +96,7 @@ func (a *appender) record(events []chat.Event) error {
 		}
 		a.rows = append(a.rows, row)
 		if ref, usage := a.state.Spent(row.Event); usage != (model.Usage{}) {
-			a.spent = append(a.spent, spending{ref, usage})
+			a.spent = append(a.spent, spending{a.Owner, ref, usage})
 		}
 		a.state.Apply(row.Event)
 	}
@@ -127,7 +142,7 @@ func (a *appender) insertRows(ctx context.Context, tx *db.Tx) error {
 				return err
 			}
 		}
-		if err := tx.Queue(ctx, `INSERT INTO events (chat, seq, owner, at, type, status, body) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		if err := tx.Insert(ctx, `events (chat, seq, owner, at, type, status, body)`,
 			a.ID, row.Seq, a.Owner, row.At.UnixMilli(), row.Type, string(row.Status), string(row.Body)); err != nil {
 			return err
 		}

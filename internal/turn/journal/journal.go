@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	mathrand "math/rand/v2"
 	"path/filepath"
 	"strings"
 	"time"
@@ -39,11 +40,19 @@ type Journal struct {
 	signals signals
 	holds   holds
 	drafts  chan struct{} // a token for each piece that is being written
+
+	// On PostgreSQL alone:
+	groups *db.Groups[*step]
+	stripe time.Duration // where in each period this process counts usage, so that nodes don't wait for each other
 }
 
 // New returns the journal in a database. Each chat's files go in a directory under dir.
 func New(database *db.DB, dir string) *Journal {
-	return &Journal{db: database, dir: dir, states: newCache(), holds: holds{byHead: map[string]hold{}}, drafts: make(chan struct{}, draftsAtOnce)}
+	j := &Journal{db: database, dir: dir, states: newCache(), holds: holds{byHead: map[string]hold{}}, drafts: make(chan struct{}, draftsAtOnce)}
+	if database.Postgres() != nil {
+		j.groups, j.stripe = db.NewGroups[*step](groupLanes, groupSize), mathrand.N(period)
+	}
+	return j
 }
 
 // Watch tells followers and workers of other processes' appends, until ctx ends.

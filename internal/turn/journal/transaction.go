@@ -26,8 +26,9 @@ type transaction struct {
 	doubt *Row
 	// undrafted says that the chat has no pieces to delete.
 	undrafted bool
+	// grouped lets it share a transaction with other chats' steps.
+	grouped bool
 
-	now        time.Time
 	head, self *appender // the same, unless the chat is a job
 	members    []*appender
 	wasBehind  bool   // its project
@@ -58,7 +59,12 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 			}
 		}
 	}
-	if err := j.db.Write(ctx, func(tx *db.Tx) error { return t.run(ctx, tx, commands) }); err != nil {
+	if t.grouped {
+		err = j.commitInGroup(ctx, t, commands)
+	} else {
+		err = j.db.Write(ctx, func(tx *db.Tx) error { return t.run(ctx, tx, commands) })
+	}
+	if err != nil {
 		return err
 	}
 	var topics []string
@@ -92,12 +98,19 @@ func (t *transaction) member(c Chat) (_ *appender, isNew bool) {
 }
 
 func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) error {
-	t.now = time.Now()
 	for _, a := range t.members {
-		if err := a.open(ctx, tx, t.now, t.create); err != nil {
+		if err := a.open(ctx, tx, t.create); err != nil {
 			return err
 		}
 	}
+	if err := t.decide(ctx, tx, commands); err != nil {
+		return err
+	}
+	return t.self.journal.updateLedger(ctx, tx, t.self.spent)
+}
+
+// decide runs the commands on members that are open, and queues all that they lead to.
+func (t *transaction) decide(ctx context.Context, tx *db.Tx, commands []Command) error {
 	if t.inherit != nil {
 		if err := t.inherit(tx); err != nil {
 			return err
@@ -154,8 +167,7 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 			return err
 		}
 	}
-	// Last, since others of the owner's chats may wait for these rows until the commit.
-	return t.self.updateLedger(ctx, tx)
+	return nil
 }
 
 // relay passes the parent's new events on to its jobs, and what comes of that back, until nothing more follows.
@@ -168,7 +180,7 @@ func (t *transaction) relay(ctx context.Context, tx *db.Tx) error {
 					return err
 				}
 				// One without events has just been admitted.
-				if err := job.open(ctx, tx, t.now, job.state.Seq == 0); err != nil {
+				if err := job.open(ctx, tx, job.state.Seq == 0); err != nil {
 					return err
 				}
 			}

@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"maps"
 	"slices"
 	"time"
@@ -15,23 +14,27 @@ import (
 // period is what usage is summed over. Every time zone's day starts on a quarter of an hour.
 const period = 15 * time.Minute
 
-// stripes is over how many rows a period is spread, by its first milliseconds. With one, an owner's chats would commit in turn.
-const stripes = 64
-
 // A spending is a model's usage, on its way to the ledger.
 type spending struct {
-	model string
+	owner, model string
 	model.Usage
 }
 
-// updateLedger names no chat, so what was spent stays counted when one is deleted.
-func (a *appender) updateLedger(ctx context.Context, tx *db.Tx) error {
-	for _, s := range a.spent {
+// updateLedger names no chat, so what was spent stays counted when one is deleted. It comes
+// last in a transaction, and in one order, since others wait for its rows until the commit.
+func (j *Journal) updateLedger(ctx context.Context, tx *db.Tx, spent []spending) error {
+	sums := map[[2]string]model.Usage{}
+	for _, s := range spent {
+		key := [2]string{s.owner, s.model}
+		sums[key] = sums[key].Plus(s.Usage)
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(sums), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		s := sums[key]
 		if err := tx.Queue(ctx, `INSERT INTO usage (owner, at, model, input, cache_read, cache_write, output, cost, unpriced)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (owner, at, model) DO UPDATE SET
 			input = usage.input + $4, cache_read = usage.cache_read + $5, cache_write = usage.cache_write + $6,
 			output = usage.output + $7, cost = usage.cost + $8, unpriced = usage.unpriced + $9`,
-			a.Owner, a.now.Truncate(period).UnixMilli()+int64(crc32.ChecksumIEEE([]byte(a.ID))%stripes), s.model, s.Input, s.CacheRead, s.CacheWrite, s.Output, s.Cost, s.Unpriced); err != nil {
+			key[0], time.Now().Truncate(period).Add(j.stripe).UnixMilli(), key[1], s.Input, s.CacheRead, s.CacheWrite, s.Output, s.Cost, s.Unpriced); err != nil {
 			return err
 		}
 	}
