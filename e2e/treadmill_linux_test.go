@@ -16,8 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tidebreak/internal/api"
 	"tidebreak/internal/permit"
 )
@@ -129,19 +127,11 @@ func cpuSeconds(pid string) (seconds float64) {
 
 // load begins all turns, through each client in turn.
 func (m *treadmill) load(b *testing.B, clients ...*api.Client) {
-	var sending errgroup.Group
-	sending.SetLimit(8)
-	for turn := range concurrentTurns {
-		sending.Go(func() error {
-			client := clients[turn%len(clients)]
-			made, err := api.CreateChat.Call(b.Context(), client, api.NewChat{Body: api.ChatSettings{Model: "openai-compatible/mock", Folders: []permit.Folder{{Path: m.files}}}})
-			if err == nil {
-				_, err = api.Send.Call(b.Context(), client, api.Sending{Chat: made.ID, Body: api.NewMessage{Text: fmt.Sprintf("turn#%d#", turn)}})
-			}
-			return err
-		})
-	}
-	must(b, sending.Wait())
+	inParallel(b, concurrentTurns, func(turn int) error {
+		settings := api.ChatSettings{Model: "openai-compatible/mock", Folders: []permit.Folder{{Path: m.files}}}
+		_, err := begin(b.Context(), clients[turn%len(clients)], settings, fmt.Sprintf("turn#%d#", turn))
+		return err
+	})
 }
 
 // BenchmarkThousandTurns needs -benchtime 1x.
@@ -149,8 +139,34 @@ func BenchmarkThousandTurns(b *testing.B) {
 	m, u := newTreadmill(b), newUser(b, nil)
 	u.env = append(u.env, "TIDEBREAK_OPENAI_COMPATIBLE_BASE_URL="+m.URL+"/v1")
 	s := u.serve()
-	client, err := api.Remote(s.URL, s.Token)
-	must(b, err)
-	m.load(b, client)
+	m.load(b, s.client(b))
 	m.measure(b, func() float64 { return 0 }, s.cmd)
+}
+
+// BenchmarkRestart kills a server in 1,000 turns of 10 steps so far, and times the next until all have asked the model again.
+func BenchmarkRestart(b *testing.B) {
+	var asked sync.WaitGroup
+	m, u := newTreadmill(b), newUser(b, nil)
+	close(m.begin)
+	halting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Count(body, []byte(`"tool_call_id"`)) < 10 {
+			m.ServeHTTP(w, r)
+			return
+		}
+		asked.Done()
+		<-r.Context().Done()
+	}))
+	b.Cleanup(halting.Close)
+	u.env = append(u.env, "TIDEBREAK_OPENAI_COMPATIBLE_BASE_URL="+halting.URL+"/v1")
+	asked.Add(concurrentTurns)
+	s := u.serve()
+	m.load(b, s.client(b))
+	asked.Wait()
+	s.kill()
+	asked.Add(concurrentTurns)
+	for b.Loop() { // Once: a turn that is resumed three times without progress fails.
+		u.serve()
+		asked.Wait()
+	}
 }
