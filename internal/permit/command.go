@@ -15,7 +15,6 @@ type Command struct {
 	Seconds int      `json:"seconds,omitzero" doc:"How long it may run"`
 
 	Unconfined string `json:"unconfined,omitempty" doc:"If there is no sandbox: why, and how to get one"`
-	AlwaysAsks bool   `json:"always_asks,omitzero" doc:"It asks even in Allow all"`
 }
 
 func (c *Command) equal(other *Command) bool {
@@ -23,7 +22,7 @@ func (c *Command) equal(other *Command) bool {
 		return c == other
 	}
 	return c.Text == other.Text && c.Dir == other.Dir && slices.Equal(c.Folders, other.Folders) && c.Network.Equal(other.Network) &&
-		c.Seconds == other.Seconds && c.Unconfined == other.Unconfined && c.AlwaysAsks == other.AlwaysAsks
+		c.Seconds == other.Seconds && c.Unconfined == other.Unconfined
 }
 
 // Action returns what running the command amounts to.

@@ -72,17 +72,17 @@ func TestCommandGrantProperties(t *testing.T) {
 			Text: rapid.SampledFrom([]string{"git status", "git status -s", "git status; rm x"}).Draw(t, "text"), Network: policies.Draw(t, "network"),
 			Folders: rapid.SliceOfN(folders, 0, 2).Draw(t, "folders"), Unconfined: rapid.SampledFrom([]string{"", "", "", "why"}).Draw(t, "unconfined"),
 		}
-		c.AlwaysAsks = c.Unconfined != "" && rapid.Bool().Draw(t, "asks")
 		return c
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		approved, later := commands.Draw(t, "approved"), commands.Draw(t, "later")
 		grants := slices.Concat(Offer(nil, approved.Action()), WiderOffer(approved.Action()))
 		action := later.Action()
+		action.AlwaysAsks = later.Unconfined != "" && rapid.Bool().Draw(t, "asks")
 		if grants != nil && Decide(Ask, grants, approved.Action()) != RunsByGrant {
 			t.Fatal("an offer doesn't cover its own call")
 		}
-		if Decide(Plan, grants, action) != Refused || (Decide(Allow, grants, action) == Asks) != later.AlwaysAsks {
+		if Decide(Plan, grants, action) != Refused || (Decide(Allow, grants, action) == Asks) != action.AlwaysAsks {
 			t.Fatal("Plan or Allow all gave the wrong verdict")
 		}
 		if Decide(Ask, []Grant{{Kind: WorkspaceWrites}, {Kind: FolderWrites, Path: notes}}, action) != Asks || Decide(Ask, grants, Action{Class: Workspace}) != Asks {

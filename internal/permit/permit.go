@@ -92,7 +92,7 @@ const (
 // Decide is the gate. A grant turns Asks into RunsByGrant, and never Refused.
 func Decide(mode Mode, grants []Grant, action Action) Verdict {
 	switch {
-	case mode == Allow && (action.AlwaysAsks || action.Command != nil && action.Command.AlwaysAsks):
+	case mode == Allow && action.AlwaysAsks:
 		return Asks
 	case action.Class == Read, mode == Allow, mode == Auto && action.Class == Workspace:
 		return RunsByMode
@@ -103,4 +103,14 @@ func Decide(mode Mode, grants []Grant, action Action) Verdict {
 	default:
 		return Asks
 	}
+}
+
+// Innermost returns the folder that decides for a path: of those that hold it, the one furthest down.
+func Innermost(folders []Folder, path string) (found Folder, ok bool) {
+	for _, f := range folders {
+		if Inside(f.Path, path) && len(f.Path) > len(found.Path) {
+			found, ok = f, true
+		}
+	}
+	return found, ok
 }

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,20 +28,13 @@ type place struct {
 	exposed bool
 }
 
-// credentials are hidden even if the home folder is connected.
-var credentials = []string{
-	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".pgpass", ".password-store",
-	".config/gcloud", ".config/gh", ".config/pip", ".cargo/credentials", ".cargo/credentials.toml", ".local/share/keyrings", ".local/share/kwalletd",
-	".mozilla", ".config/google-chrome", ".config/chromium", "Library/Keychains", "Library/Application Support",
-}
-
 // maxGuards keeps a folder of many repositories from slowing every command.
 const maxGuards = 200
 
 type layout map[string]place
 
 // layOut returns all that a command can see, each place after those that hold it.
-func layOut(c Command, t toolchains, system []string) []place {
+func layOut(c Command, t toolchains, system []string) ([]place, error) {
 	l := layout{}
 	for _, path := range slices.Concat(system, t.readable, c.Registries.files) {
 		given := slices.ContainsFunc(c.Folders, func(f permit.Folder) bool { return permit.Inside(f.Path, path) })
@@ -52,24 +46,26 @@ func layOut(c Command, t toolchains, system []string) []place {
 		l[folder.Path] = place{folder.Path, map[bool]access{false: readable, true: writable}[folder.Writable], true}
 	}
 	for _, folder := range c.Folders {
-		unguarded := func(f permit.Folder) bool {
-			return f.Writable && permit.Inside(folder.Path, f.Path) && permit.Guarded(f.Path)
+		unguards := func(f permit.Folder) bool {
+			below, err := filepath.Rel(folder.Path, f.Path)
+			return f.Writable && err == nil && below != "." && filepath.IsLocal(below) && permit.Guarded(below)
 		}
-		if folder.Writable && !slices.ContainsFunc(c.Folders, unguarded) {
-			for _, path := range guardedIn(folder.Path) {
-				l[path] = place{path, readable, true}
-			}
+		if !folder.Writable || slices.ContainsFunc(c.Folders, unguards) {
+			continue
+		}
+		guarded := guardedIn(folder.Path)
+		if len(guarded) > maxGuards {
+			return nil, fmt.Errorf("%s holds more than %d repositories and hidden entries, which is too many to keep read-only. Name a folder further down", folder.Path, maxGuards)
+		}
+		for _, path := range guarded {
+			l[path] = place{path, readable, true}
 		}
 	}
-	secrets := append([]string{c.Private}, t.secret...)
-	for _, name := range credentials {
-		secrets = append(secrets, filepath.Join(t.home, name))
-	}
-	for _, path := range secrets {
+	for _, path := range slices.Concat([]string{c.Private}, t.secret, permit.Credentials(t.home)) {
 		l.hide(path)
 	}
 	l[c.Workspace] = place{path: c.Workspace, access: writable}
-	return slices.SortedFunc(maps.Values(l), func(a, b place) int { return slices.Compare([]byte(a.path), []byte(b.path)) })
+	return slices.SortedFunc(maps.Values(l), func(a, b place) int { return slices.Compare([]byte(a.path), []byte(b.path)) }), nil
 }
 
 // holder returns the innermost place above a path.
@@ -105,14 +101,13 @@ func guardedIn(folder string) (paths []string) {
 	var nested []string
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if entry.IsDir() && !permit.Guarded(path) {
+		if entry.IsDir() && !permit.Guarded(entry.Name()) {
 			if info, err := os.Lstat(filepath.Join(path, ".git")); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
 				nested = append(nested, filepath.Join(path, ".git"))
 			}
-		} else if permit.Guarded(path) && (entry.IsDir() || entry.Type().IsRegular()) { // A link would show what it leads to.
+		} else if permit.Guarded(entry.Name()) && (entry.IsDir() || entry.Type().IsRegular()) { // A link would show what it leads to.
 			paths = append(paths, path)
 		}
 	}
-	paths = append(paths, nested...)
-	return paths[:min(len(paths), maxGuards)]
+	return append(paths, nested...)
 }

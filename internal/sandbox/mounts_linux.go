@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -112,6 +113,8 @@ func (w *wrapping) mount(p place) error {
 		w.add("--symlink", target, p.path)
 	case !p.exposed:
 		w.add(bind, p.path, p.path)
+	case !w.has("--bind-fd"):
+		return errors.New("this bubblewrap is too old to give a command a folder safely. Ask the user to update it, to 0.10 or their system's latest")
 	default:
 		fd, err := unix.Open(p.path, unix.O_PATH|unix.O_CLOEXEC, 0)
 		if err != nil {
@@ -122,12 +125,7 @@ func (w *wrapping) mount(p place) error {
 			_ = file.Close()
 			return fmt.Errorf("a link has taken the place of %s", p.path)
 		}
-		if w.has("--bind-fd") {
-			w.add(bind+"-fd", w.pass(file), p.path) // What was checked is what is mounted.
-			return nil
-		}
-		w.add(bind, p.path, p.path)
-		return file.Close() // Left open, it would be a way out.
+		w.add(bind+"-fd", w.pass(file), p.path) // What was checked is what is mounted.
 	}
 	return nil
 }

@@ -135,11 +135,11 @@ func (s Sandbox) Run(ctx context.Context, c Command) (code int, err error) {
 const fileTooLarge = 128 + 25
 
 func startUnconfined(c Command) (*running, error) {
-	return startOnHost(c, func(toolchains, net.Addr) []string { return shell(c.Line) })
+	return startOnHost(c, func(toolchains, net.Addr) ([]string, error) { return shell(c.Line), nil })
 }
 
 // startOnHost starts a command that shares our network and our /tmp.
-func startOnHost(c Command, argv func(t toolchains, proxy net.Addr) []string) (_ *running, err error) {
+func startOnHost(c Command, argv func(t toolchains, proxy net.Addr) ([]string, error)) (_ *running, err error) {
 	temp := filepath.Join(c.Workspace, homeName, "tmp")
 	if workspace, err := os.OpenRoot(c.Workspace); err == nil {
 		_ = workspace.MkdirAll(filepath.Join(homeName, "tmp"), 0o700) // If it can't be made, a program that needs it says so.
@@ -154,7 +154,11 @@ func startOnHost(c Command, argv func(t toolchains, proxy net.Addr) []string) (_
 		proxy, r.release = r.listener.Addr(), func() { r.listener.Close() }
 	}
 	t := findToolchains().of(c)
-	args := argv(t, proxy)
+	args, err := argv(t, proxy)
+	if err != nil {
+		r.release()
+		return nil, err
+	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, environment(c, t, temp, proxy), c.Output, c.Output
 	if r.Process, err = child.Start(cmd); err != nil {

@@ -19,8 +19,9 @@ func detect() Sandbox {
 }
 
 func (s Sandbox) start(c Command) (*running, error) {
-	return startOnHost(c, func(t toolchains, proxy net.Addr) []string {
-		return append([]string{s.program, "-p", profile(layOut(c, t, darwinSystem), proxy)}, shell(c.Line)...)
+	return startOnHost(c, func(t toolchains, proxy net.Addr) ([]string, error) {
+		places, err := layOut(c, t, darwinSystem)
+		return append([]string{s.program, "-p", profile(places, proxy)}, shell(c.Line)...), err
 	})
 }
 

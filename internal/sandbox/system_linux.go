@@ -69,7 +69,11 @@ func (s Sandbox) start(c Command) (_ *running, err error) {
 	defer info.Close() //nolint:errcheck // It is only read.
 	w.add("--info-fd", w.pass(infoEnd))
 	t := findToolchains().of(c)
-	if err := w.confine(c, layOut(c, t, linuxSystem())); err != nil {
+	places, err := layOut(c, t, linuxSystem())
+	if err != nil {
+		return nil, err
+	}
+	if err := w.confine(c, places); err != nil {
 		return nil, err
 	}
 	w.add("--", "/bin/sh", "-c", fmt.Sprintf(firstProcess, announce), "sh")

@@ -113,15 +113,7 @@ func (p Path) Save(data []byte) error {
 }
 
 // Remove removes a file, or a directory that is empty.
-func (p Path) Remove() error {
-	dir, err := p.parent().openDir()
-	if err == nil {
-		defer dir.Close()
-		err = dir.Remove(p.name())
-		syncDir(dir)
-	}
-	return p.explain("removed", err)
-}
+func (p Path) Remove() error { return p.explain("removed", p.remove()) }
 
 func (p Path) explain(done string, err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {

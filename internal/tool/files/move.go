@@ -84,6 +84,9 @@ func (r *reach) locateMove(from, to string) (m move, err error) {
 	if m.to, err = r.locateEnd(to); err != nil {
 		return m, err
 	}
+	if m.from.holdsCredential() {
+		return m, fmt.Errorf("%s can't be moved: part of %w.", m.from, errCredentials)
+	}
 	if m.from.path() == m.to.path() {
 		return m, fmt.Errorf("%s would move onto itself. Leave it out.", m.from)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"tidebreak/internal/blob"
 	"tidebreak/internal/permit"
@@ -22,11 +23,12 @@ const (
 
 // A reach is what one call may touch.
 type reach struct {
-	workspace string // link-free
-	folders   []folder
-	dataDir   string
-	data      fs.FileInfo
-	blobs     blob.Dir
+	workspace   string // link-free
+	folders     []folder
+	dataDir     string
+	data        fs.FileInfo
+	blobs       blob.Dir
+	credentials func() []fs.FileInfo
 }
 
 type folder struct {
@@ -39,6 +41,7 @@ func newReach(dataDir string, env tool.Env) (r *reach, err error) {
 		return nil, fmt.Errorf("the data folder %q and the workspace %q must be absolute paths", dataDir, env.Workspace)
 	}
 	r = &reach{dataDir: filepath.Clean(dataDir), blobs: env.Blobs}
+	r.credentials = sync.OnceValue(r.findCredentials)
 	if r.data, err = os.Stat(dataDir); err != nil {
 		return nil, fmt.Errorf("Tidebreak's data folder can't be found, so no file can be used. Tell the user: %w", err)
 	}
@@ -77,6 +80,7 @@ func (r *reach) locateBy(resolve func(string) (string, error), name string) (pla
 	}
 	// Folders are told by identity, since a file system may take many spellings.
 	var found place
+	var passed []fs.FileInfo // on the way up to it
 	for dir := range lineage(path) {
 		below, _ := filepath.Rel(dir, path)
 		if dir == r.workspace {
@@ -89,10 +93,14 @@ func (r *reach) locateBy(resolve func(string) (string, error), name string) (pla
 		i := slices.IndexFunc(r.folders, func(f folder) bool { return os.SameFile(f.info, info) })
 		if i >= 0 && found.reach == nil { // The innermost folder decides.
 			found = place{reach: r, root: r.folders[i].Path, rel: below, writable: r.folders[i].Writable}
+		} else if found.reach == nil {
+			passed = append(passed, info)
 		}
 	}
 	if found.reach == nil {
 		return place{}, r.outOfReach(name)
+	} else if slices.ContainsFunc(passed, r.isCredential) {
+		return place{}, fmt.Errorf("%s can't be used: %w.", quoted(name), errCredentials)
 	}
 	return found, nil
 }

@@ -27,7 +27,7 @@ func (w walk) from(ctx context.Context, start place) error {
 	return w.through(ctx, dir, start, rulesAbove(start))
 }
 
-func (w walk) through(ctx context.Context, dir *os.Root, here place, rules *gitignore.Matcher) error {
+func (w walk) through(ctx context.Context, dir *os.Root, here place, rules ignores) error {
 	entries, err := readDir(dir)
 	if err != nil {
 		w.unreadable()
@@ -38,7 +38,7 @@ func (w walk) through(ctx context.Context, dir *os.Root, here place, rules *giti
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case entry.Name() == ".git", rules.MatchPath(filepath.ToSlash(p.rel), entry.IsDir()):
+		case entry.Name() == ".git", rules.ignore(p, entry.IsDir()), p.reach.listsCredential(entry):
 			continue
 		case entry.IsDir():
 			err = w.into(ctx, dir, p, rules)
@@ -52,7 +52,7 @@ func (w walk) through(ctx context.Context, dir *os.Root, here place, rules *giti
 	return nil
 }
 
-func (w walk) into(ctx context.Context, parent *os.Root, p place, rules *gitignore.Matcher) error {
+func (w walk) into(ctx context.Context, parent *os.Root, p place, rules ignores) error {
 	if w.leaveOut(p) {
 		return nil
 	}
@@ -67,10 +67,28 @@ func (w walk) into(ctx context.Context, parent *os.Root, p place, rules *gitigno
 	return w.through(ctx, dir, p, rules)
 }
 
+// ignores holds a matcher for each .gitignore above a place, the outermost first.
+type ignores []*gitignore.Matcher
+
+func (rules ignores) ignore(p place, isDir bool) bool {
+	if len(rules) == 0 {
+		return false
+	}
+	path := filepath.ToSlash(p.rel)
+	if isDir {
+		path += "/"
+	}
+	for _, matcher := range slices.Backward(rules) {
+		if match := matcher.MatchDetail(path); match.Matched {
+			return match.Ignored
+		}
+	}
+	return false
+}
+
 // rulesAbove gathers the rules that the directories above start lay on it.
 // Whoever names an ignored directory wants to see inside, so it gets none.
-func rulesAbove(start place) *gitignore.Matcher {
-	rules := gitignore.New("")
+func rulesAbove(start place) (rules ignores) {
 	for _, rel := range slices.Backward(slices.Collect(lineage(start.rel))[1:]) {
 		above := start
 		above.rel = rel
@@ -79,23 +97,25 @@ func rulesAbove(start place) *gitignore.Matcher {
 			_ = dir.Close()
 		}
 	}
-	if start.rel != "." && rules.MatchPath(filepath.ToSlash(start.rel), true) {
-		return gitignore.New("")
+	if start.rel != "." && rules.ignore(start, true) {
+		return nil
 	}
 	return rules
 }
 
 // withRulesOf adds dir's .gitignore, whose rules hold only below it. A repository starts afresh.
-func withRulesOf(dir *os.Root, here place, rules *gitignore.Matcher) *gitignore.Matcher {
+func withRulesOf(dir *os.Root, here place, rules ignores) ignores {
 	if _, err := dir.Lstat(".git"); err == nil {
-		rules = gitignore.New("")
+		rules = nil
 	}
-	if patterns, _, err := readFile(dir, ".gitignore"); err == nil {
-		scope := filepath.ToSlash(here.rel)
-		if scope == "." {
-			scope = ""
-		}
-		rules.AddPatterns([]byte(plainUTF8.decodeLeniently(patterns)), scope)
+	patterns, _, err := readFile(dir, ".gitignore")
+	if err != nil {
+		return rules
 	}
-	return rules
+	matcher, scope := gitignore.New(""), filepath.ToSlash(here.rel)
+	if scope == "." {
+		scope = ""
+	}
+	matcher.AddPatterns([]byte(plainUTF8.decodeLeniently(patterns)), scope)
+	return append(slices.Clip(rules), matcher)
 }

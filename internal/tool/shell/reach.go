@@ -87,17 +87,14 @@ func (s *shell) locate(env tool.Env, name string, writes bool) (string, error) {
 	if err == nil {
 		path = resolved
 	}
-	var holder permit.Folder
-	for _, folder := range env.Folders {
-		if permit.Inside(folder.Path, path) && len(folder.Path) > len(holder.Path) {
-			holder = folder
-		}
-	}
+	holder, _ := permit.Innermost(env.Folders, path)
 	switch {
 	case holder.Path == "":
 		return "", notConnected(env, name)
 	case s.isPrivate(path):
 		return "", fmt.Errorf("%.300q is part of Tidebreak's own data, which no command may reach.", name)
+	case isCredential(path, holder.Path):
+		return "", fmt.Errorf("%.300q is where keys or sign-ins are kept. Only connecting that very folder puts it within reach.", name)
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("%.300q doesn't exist. Name the folder above it.", name)
 	case err != nil:
@@ -110,18 +107,28 @@ func (s *shell) locate(env tool.Env, name string, writes bool) (string, error) {
 	return path, nil
 }
 
-// isPrivate tells the data folder by identity, since a file system may take many spellings.
 func (s *shell) isPrivate(path string) bool {
 	data, err := os.Stat(s.DataDir)
-	for ; err == nil; path = filepath.Dir(path) {
-		if info, _ := os.Stat(path); os.SameFile(data, info) {
-			break
-		}
-		if path == filepath.Dir(path) {
+	return err != nil || liesIn(path, data)
+}
+
+func isCredential(path, connected string) bool {
+	home, _ := os.UserHomeDir() // Without one, there are none to find.
+	return slices.ContainsFunc(permit.Credentials(home), func(place string) bool {
+		info, err := os.Stat(place)
+		return err == nil && liesIn(path, info) && !liesIn(connected, info)
+	})
+}
+
+// liesIn goes by identity, since a file system may take many spellings.
+func liesIn(path string, place fs.FileInfo) bool {
+	for ; ; path = filepath.Dir(path) {
+		if info, _ := os.Stat(path); os.SameFile(place, info) {
+			return true
+		} else if path == filepath.Dir(path) {
 			return false
 		}
 	}
-	return true
 }
 
 func notConnected(env tool.Env, name string) error {

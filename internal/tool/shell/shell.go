@@ -87,15 +87,17 @@ func (s *shell) prepare(ctx context.Context, env tool.Env, args arguments) (tool
 	if box.Problem != "" && s.Host != nil {
 		return tool.Prepared{}, fmt.Errorf("This server runs commands only in a sandbox, and has none. Do without commands, and tell the user that an admin must mend this: %s", box.Problem)
 	}
-	if c.Unconfined = box.Problem; c.Unconfined != "" {
+	c.Unconfined = box.Problem
+	action := c.Action()
+	if c.Unconfined != "" {
 		trusted, err := s.TrustsUnconfined(ctx, env.Owner)
 		if err != nil {
 			return tool.Prepared{}, err
 		}
-		c.AlwaysAsks = !trusted
+		action.AlwaysAsks = !trusted
 	}
 	return tool.Prepared{
-		Summary: "Run " + excerpt(c.Text), Action: c.Action(),
+		Summary: "Run " + excerpt(c.Text), Action: action,
 		Run: func(ctx context.Context) (tool.Result, error) { return s.run(ctx, env, box, c) },
 	}, nil
 }
