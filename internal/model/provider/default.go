@@ -23,12 +23,12 @@ func (r *Registry) Default(ctx context.Context, owner string) (string, error) {
 		return "", err
 	}
 	// A key that is in the environment for other programs doesn't draw chats away
-	// from a provider that was set up for this one. The first preset is always preferred.
+	// from a provider that was set up for this one.
 	anyChosen := gateway != nil || slices.ContainsFunc(all, func(s setup) bool { return s.chosen })
 	var obstacle error
-	for i, s := range all {
+	for _, s := range all {
 		switch {
-		case anyChosen && !s.chosen && i > 0:
+		case anyChosen && !s.chosen:
 		case !s.Ready && s.Kind == Hosted && s.keyURL != "":
 			obstacle = s.notReady()
 		case !s.Ready:

@@ -209,6 +209,10 @@ func TestDefault(t *testing.T) {
 		t.Errorf("Default = %q, %v", ref, err)
 	}
 	f.env["ANTHROPIC_API_KEY"] = "key"
+	if ref, err := f.Default(t.Context(), "ann"); ref != compatible+"/org/only" {
+		t.Errorf("a key for other programs drew chats to %q, %v", ref, err)
+	}
+	delete(f.env, compatibleURL)
 	if ref, err := f.Default(t.Context(), "ann"); ref != "anthropic/claude-sonnet-5" {
 		t.Errorf("Default = %q, %v", ref, err)
 	}
