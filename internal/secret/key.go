@@ -67,23 +67,12 @@ func (b *Box) record(ctx context.Context) (record, error) {
 	return r, err
 }
 
-// Store says, in words for the user, where the key is kept or else will be.
-// It neither makes the key nor unlocks a store.
-func (b *Box) Store(ctx context.Context) (string, error) {
-	r, err := b.record(ctx)
-	if errors.Is(err, errNoKey) {
-		r.store, err = b.chooseStore(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
-	return b.store(r.store).String(), nil
-}
-
-// Check is Store, but also fetches the key afresh or, before there is one, tries the store. It makes no key.
+// Check says, in words for the user, where the key is kept or else will be. It fetches
+// the key afresh or, before there is one, tries the store. It makes no key.
 func (b *Box) Check(ctx context.Context) (string, error) {
 	if _, err := b.loadKey(ctx); err == nil {
-		return b.Store(ctx)
+		r, err := b.record(ctx)
+		return b.store(r.store).String(), err
 	} else if !errors.Is(err, errNoKey) {
 		return "", err
 	}

@@ -1,8 +1,8 @@
 // Package secret seals the secrets that are stored in the database, with
 // AES-GCM under one key that is kept outside it.
 //
-// A database gets its key when the first secret is sealed, and keeps it for
-// good: if that key can't be had, the answer is an error and never a new key.
+// A database gets its key when the first secret is sealed, and keeps it until the user
+// gives it up for lost: if that key can't be had, the answer is an error and never a new key.
 package secret
 
 import (
@@ -20,11 +20,11 @@ type Box struct {
 	db       *db.DB
 	dataDir  string
 	variable string // the value of keyVariable
-	shared   bool   // other machines use the database, so this one can't keep its key
 	system   systemStore
 
-	turn chan struct{} // holds a token while aead is read or made
-	aead cipher.AEAD
+	turn        chan struct{} // holds a token while aead is read or made
+	aead        cipher.AEAD
+	fingerprint string // of its key
 }
 
 // New returns the box of a database. It looks for the key only when one is needed.
@@ -33,7 +33,6 @@ func New(database *db.DB, dataDir string) *Box {
 		db:       database,
 		dataDir:  dataDir,
 		variable: os.Getenv(keyVariable),
-		shared:   os.Getenv("TIDEBREAK_DATABASE_URL") != "",
 		system:   newSystemStore(),
 		turn:     make(chan struct{}, 1),
 	}
@@ -70,7 +69,8 @@ func (b *Box) cipher(ctx context.Context, find func(context.Context) (key, error
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if b.aead != nil {
+	// Another process may have given the key up, and made another.
+	if now, err := b.record(ctx); err == nil && now.fingerprint == b.fingerprint {
 		return b.aead, nil
 	}
 	k, err := find(ctx)
@@ -81,6 +81,8 @@ func (b *Box) cipher(ctx context.Context, find func(context.Context) (key, error
 	if err != nil {
 		return nil, err
 	}
-	b.aead, err = cipher.NewGCMWithRandomNonce(block)
+	if b.aead, err = cipher.NewGCMWithRandomNonce(block); err == nil {
+		b.fingerprint = k.fingerprint()
+	}
 	return b.aead, err
 }

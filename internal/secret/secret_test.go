@@ -39,7 +39,7 @@ func newMachine(t *testing.T, hasStore bool) *machine {
 func (m *machine) start() *Box {
 	b := New(m.database.Open(m.t), m.dir)
 	present := m.hasStore
-	b.variable, b.shared = m.variable, false
+	b.variable = m.variable
 	b.system = systemStore{present: func() (bool, error) { return present, nil }, keyring: m, timeout: time.Minute}
 	return b
 }
@@ -115,14 +115,14 @@ func TestTheKeyGoesToTheBestStore(t *testing.T) {
 	} {
 		m := newMachine(t, c.hasStore)
 		m.variable = c.variable
-		before, err := m.start().Store(t.Context())
+		before, err := m.start().Check(t.Context())
 		if err != nil || !strings.HasPrefix(before, c.store) || len(m.keys)+len(m.files()) != 0 {
 			t.Fatalf("Store = %q, %v; want %q and no key yet", before, err, c.store)
 		}
 		sealed := m.seal()
 		m.hasStore = true // One that appears later changes nothing.
 		m.mustOpen(m.start(), sealed)
-		if after, err := m.start().Store(t.Context()); after != before || len(m.keys) != c.keys || len(m.files()) != c.files {
+		if after, err := m.start().Check(t.Context()); after != before || len(m.keys) != c.keys || len(m.files()) != c.files {
 			t.Errorf("%s: Store = %q, %v; %d keys, files %v", c.store, after, err, len(m.keys), m.files())
 		}
 		for _, file := range m.files() {
@@ -237,9 +237,8 @@ func TestNoFirstKeyIsRecordedOnAnError(t *testing.T) {
 	m.locked = make(chan struct{})
 	close(m.locked)
 	for want, spoil := range map[string]func(*Box){
-		"Unlock it":                  func(*Box) {},
-		"not 32 bytes in base64":     func(b *Box) { b.variable = "c2hvcnQ=" },
-		"needs TIDEBREAK_SECRET_KEY": func(b *Box) { b.shared = true },
+		"Unlock it":              func(*Box) {},
+		"not 32 bytes in base64": func(b *Box) { b.variable = "c2hvcnQ=" },
 	} {
 		b := m.start()
 		spoil(b)
@@ -250,5 +249,24 @@ func TestNoFirstKeyIsRecordedOnAnError(t *testing.T) {
 		if n, err := db.One(t.Context(), b.db, db.Column[int], `SELECT count(*) FROM sealing_key`); n != 0 || err != nil || len(m.files()) != 0 {
 			t.Errorf("%s: %d rows, %v, files %v", want, n, err, m.files())
 		}
+	}
+}
+
+func TestARunningProcessFollowsAKeyThatAnotherGaveUp(t *testing.T) {
+	m := newMachine(t, true)
+	server := m.start()
+	if _, err := server.Seal(t.Context(), []byte("old"), "test"); err != nil {
+		t.Fatal(err)
+	}
+	clear(m.keys)
+	if err := m.start().ForgetLostKey(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	sealed, err := server.Seal(t.Context(), []byte("new"), "test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if opened, err := m.start().Open(t.Context(), sealed, "test"); string(opened) != "new" {
+		t.Errorf("after a restart: %q, %v", opened, err)
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"tidebreak/internal/problem"
 )
 
 // A store keeps keys by their fingerprints.
@@ -29,10 +27,6 @@ const (
 func (b *Box) chooseStore(ctx context.Context) (string, error) {
 	if b.variable != "" {
 		return inVariable, nil
-	}
-	if b.shared {
-		return "", problem.Invalid.Errorf(
-			"On PostgreSQL, storing a secret needs %s, the same on every server. Make one with `openssl rand -base64 32`.", keyVariable)
 	}
 	switch exists, err := b.system.exists(ctx); {
 	case err != nil:
