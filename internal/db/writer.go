@@ -8,11 +8,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
-	"time"
 )
-
-// pollInterval is how soon another process's commit is noticed.
-const pollInterval = 100 * time.Millisecond
 
 // A writer is this process's one writing connection to SQLite. Transactions
 // that arrive during a commit share the next one, and so its sync.
@@ -120,29 +116,6 @@ func (w *writer) setSynced(ctx context.Context, synced bool) error {
 
 func (w *writer) exec(ctx context.Context, statement string) error {
 	return w.stmts.queue(ctx, statement, nil)
-}
-
-// watch relies on data_version, which a connection's own commits leave alone.
-func (w *writer) watch(ctx context.Context, changed func([]string)) error {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for last := int64(-1); ; {
-		free := w.groups.occupy()
-		version, err := One(ctx, &w.tx, Column[int64], "PRAGMA data_version")
-		free()
-		if err != nil {
-			return explain(w.path, err)
-		}
-		if version != last {
-			last = version
-			changed([]string{Everything})
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-	}
 }
 
 func (w *writer) reclaim(ctx context.Context) error {
