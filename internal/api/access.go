@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
@@ -141,7 +142,7 @@ func revokeGrant(ctx context.Context, s session, in GrantRef) (None, error) {
 			if _, err := s.Projects.Change(ctx, s.owner, p.ID, project.Revoke(in.Grant)); err != nil {
 				return None{}, err
 			}
-			return None{}, s.Journal.ProjectChanged(ctx, s.owner, p.ID, false)
+			return None{}, s.Journal.ProjectChanged(ctx, s.owner, p.ID)
 		}
 	}
 	err = s.chat(chat.Of(in.Grant)).Update(ctx, func(state *chat.State) ([]chat.Event, error) { return state.Revoke(in.Grant) })
@@ -152,3 +153,22 @@ func revokeGrant(ctx context.Context, s session, in GrantRef) (None, error) {
 }
 
 var errNoFolders = host.Refusal("use its folders")
+
+// Reachable returns those of an owner's connected folders that they may use now: all, or none.
+func (s *Server) Reachable(ctx context.Context, owner string, folders []permit.Folder) ([]permit.Folder, error) {
+	if len(folders) == 0 {
+		return folders, nil
+	}
+	if allowed, err := s.Host.Allows(ctx, owner); !allowed {
+		return nil, err
+	}
+	return folders, nil
+}
+
+// guidesOf leaves out the skills in the server's home folder, unless an owner may use the machine.
+func (s *Server) guidesOf(ctx context.Context, owner string) (guide.Library, error) {
+	if allowed, err := s.Host.Allows(ctx, owner); !allowed {
+		return guide.Library{DataDir: s.DataDir}, err
+	}
+	return s.Guides, nil
+}

@@ -63,7 +63,6 @@ type Server struct {
 	Log       *slog.Logger
 
 	Host              host.Keeper    // nil unless it is a team's
-	Team              bool           // it has users besides the operator
 	OperatorToken     string         // the data folder's, once it serves
 	SSO               *sso.Provider  // nil without an identity provider
 	Proxies           []netip.Prefix // whose plain requests were encrypted as far as there
@@ -73,6 +72,9 @@ type Server struct {
 
 	limits limits
 }
+
+// Team reports whether it has users besides the operator.
+func (s *Server) Team() bool { return s.Host != nil }
 
 // A session is the server as one owner may use it.
 type session struct {

@@ -80,7 +80,7 @@ func importApp(ctx context.Context, s session, in AppImport) (app.Detail, error)
 		return app.Detail{}, err
 	}
 	draft := app.Draft{App: in.App, Files: in.Body.Files, Note: cmp.Or(in.Note, "Imported")}
-	connected, err := s.Journal.Folders(ctx, s.owner)
+	connected, err := s.Journal.Folders(ctx, s.owner, "")
 	if err != nil {
 		return app.Detail{}, err
 	}

@@ -27,7 +27,7 @@ func (s *Server) audited(ctx context.Context, by users.User, err error, e audit.
 	} else if err != nil {
 		return err
 	}
-	if s.Team {
+	if s.Team() {
 		if _, lost := s.Audit.Record(ctx, by, e); lost != nil {
 			s.Log.Error("An entry of the audit log was lost.", "error", lost)
 		}

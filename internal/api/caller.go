@@ -42,7 +42,7 @@ func (s *Server) identify(ctx context.Context, secret string) (c caller, err err
 	switch {
 	case secret != "" && subtle.ConstantTimeCompare([]byte(secret), []byte(s.OperatorToken)) == 1:
 		return caller{user: users.Operator()}, nil
-	case !s.Team:
+	case !s.Team():
 		return c, users.ErrUnknown
 	}
 	c.user, c.token, err = s.Users.Authenticate(ctx, secret)
@@ -76,7 +76,7 @@ func (s *Server) failToIdentify(w http.ResponseWriter, err error) {
 }
 
 func (s *Server) wrongToken() string {
-	if s.Team {
+	if s.Team() {
 		return "The token is missing, wrong, expired or revoked. Send `Authorization: Bearer TOKEN`, with a token made in Settings, under Account."
 	}
 	return "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, with the token from listen.json in the server's data folder."
@@ -96,17 +96,28 @@ func defineAdmin[In, Out any](id, route, summary string, handle func(context.Con
 
 // needTeam refuses what a person's own Tidebreak has no use for.
 func (s *Server) needTeam() error {
-	if s.Team {
+	if s.Team() {
 		return nil
 	}
 	return problem.Conflict.Errorf("This Tidebreak serves one person, and has no users or tokens. A team's server keeps its data in PostgreSQL: set TIDEBREAK_DATABASE_URL.")
 }
 
-// credentialsOf names a list that changes only with a user's role or tokens, so that their chats' changes cost no check.
-func credentialsOf(user string) string { return "credentials of " + user }
+// The topics of changes to what users may do. They are apart from lists, so that a chat's changes cost no check.
+const everyonesRights = "rights"
 
-// UserChanged tells every node that a user's role or tokens have changed.
-func UserChanged(j *journal.Journal, id string) {
-	j.ListsChanged(credentialsOf(id))
-	j.ListsChanged(id)
+func rightsOf(user string) string { return "rights of " + user }
+
+// RightsChanged tells every node and window that the role, tokens or grants of a user, or of [journal.Everyone], have changed.
+func RightsChanged(j *journal.Journal, user string) {
+	if j.ListsChanged(user); user == journal.Everyone {
+		j.Tell(everyonesRights)
+	} else {
+		j.Tell(rightsOf(user))
+	}
+}
+
+// WatchRights signals those changes that may concern a user.
+func WatchRights(j *journal.Journal, user string) (changes <-chan struct{}, stop func()) {
+	signal := j.Listen(rightsOf(user), everyonesRights)
+	return signal.C, signal.Close
 }

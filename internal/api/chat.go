@@ -13,6 +13,7 @@ import (
 	"tidebreak/internal/model"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/source"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
@@ -80,7 +81,7 @@ func getChat(ctx context.Context, s session, in ChatRef) (view Chat, err error) 
 		}
 	})
 	for _, job := range view.Jobs {
-		if job.Cards != "" && err == nil {
+		if job.Cards != nil && err == nil {
 			err = s.chat(job.ID).View(ctx, func(state *chat.State) {
 				for _, card := range state.Cards() {
 					card.Summary = job.Name + ": " + card.Summary
@@ -115,7 +116,10 @@ func deleteChat(ctx context.Context, s session, in ChatRef) (None, error) {
 		return None{}, err
 	}
 	for patience := time.After(10 * time.Second); ; {
-		sources := s.familySources(ctx, c.ID)
+		var sources []source.Source
+		if row, err := c.Summary(ctx); err == nil && row.Status != chat.Running {
+			sources = s.familySources(ctx, c.ID)
+		}
 		err := c.Delete(ctx)
 		if err == nil {
 			s.Sources.Forget(s.owner, sources)
@@ -181,10 +185,8 @@ type ChatSettings struct {
 }
 
 func (s session) configure(ctx context.Context, settings ChatSettings) ([]journal.Command, error) {
-	if settings.Model != "" {
-		if _, err := s.Providers.Model(ctx, s.owner, settings.Model); err != nil {
-			return nil, err
-		}
+	if err := s.checkModel(ctx, settings.Model); err != nil {
+		return nil, err
 	}
 	commands := []journal.Command{func(state *chat.State) ([]chat.Event, error) { return state.Configure(settings.Model, settings.Mode) }}
 	if settings.Effort != "" {

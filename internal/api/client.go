@@ -59,18 +59,27 @@ func (op Operation[In, Out]) Call(ctx context.Context, c *Client, in In) (out Ou
 	if err != nil {
 		return out, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := c.do(request)
 	if err != nil {
-		return out, c.unreachable(err)
+		return out, err
 	}
 	defer response.Body.Close()
-	switch {
-	case response.StatusCode >= http.StatusMultipleChoices:
-		return out, c.refusal(response)
-	case response.StatusCode == http.StatusNoContent:
+	if response.StatusCode == http.StatusNoContent {
 		return out, nil
 	}
 	return out, json.NewDecoder(response.Body).Decode(&out)
+}
+
+// do returns only a response that reports success.
+func (c *Client) do(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, c.unreachable(err)
+	} else if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, c.refusal(response)
+	}
+	return response, nil
 }
 
 // request reads the same field tags as the server does.

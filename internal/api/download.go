@@ -57,13 +57,9 @@ func (d Download[In]) Open(ctx context.Context, c *Client, in In) (io.ReadCloser
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := c.do(request) //nolint:bodyclose // The caller does.
 	if err != nil {
-		return nil, c.unreachable(err)
-	}
-	if response.StatusCode != http.StatusOK {
-		defer response.Body.Close()
-		return nil, c.refusal(response)
+		return nil, err
 	}
 	return response.Body, nil
 }

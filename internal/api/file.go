@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
@@ -60,13 +59,13 @@ type UndoResult struct {
 	Warnings []string `json:"warnings" doc:"What has changed since the calls"`
 }
 
-// undoing keeps two clicks from reversing one swap twice.
-var undoing sync.Mutex
-
 func undo(ctx context.Context, s session, in UndoRequest) (UndoResult, error) {
-	undoing.Lock()
-	defer undoing.Unlock()
 	c, result := s.chat(in.Chat), UndoResult{Undone: []string{}}
+	lock, err := c.LockUndoing(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer lock.Close() //nolint:errcheck // It holds no data.
 	var chosen []chat.Undoable
 	var refusal error
 	if err := c.View(ctx, func(state *chat.State) { chosen, refusal = state.ToUndo(in.Body.Calls) }); err != nil || refusal != nil {

@@ -16,7 +16,7 @@ type Forking struct {
 }
 
 func forkChat(ctx context.Context, s session, in Forking) (Chat, error) {
-	if _, err := s.configure(ctx, ChatSettings{Model: in.Body.Model}); err != nil {
+	if err := s.checkModel(ctx, in.Body.Model); err != nil {
 		return Chat{}, err
 	}
 	if err := s.checkRoom(ctx, 0); err != nil {

@@ -73,11 +73,6 @@ func (s *Server) findFrame(ctx context.Context, ticket string) (frame.Loader, er
 	} else if err != nil {
 		return nil, err
 	}
-	if s.Team {
-		if user, err := s.Users.Get(ctx, owner); err != nil || user.Disabled {
-			return nil, err
-		}
-	}
 	load, known := loaders().Get(ticket)
 	if !known {
 		if load, err = (session{Server: s, owner: owner}).loader(ctx, f); err == nil {

@@ -14,7 +14,6 @@ import (
 	"tidebreak/internal/problem"
 	"tidebreak/internal/team/gateway"
 	"tidebreak/internal/team/users"
-	"tidebreak/internal/turn/journal"
 )
 
 // The operations under /gateway/ are all that a token with the scope gateway reaches.
@@ -28,21 +27,6 @@ var (
 
 	AuthorizeGateway = defineUnlisted("authorize-gateway", "POST /gateway-authorizations", "Answer a Tidebreak that asks to use the gateway as you", onGateway(authorizeGateway))
 )
-
-// UserChanges signals each change to a user's role, groups or tokens, and each change that is told to everyone.
-func UserChanges(j *journal.Journal, id string) (changes <-chan struct{}, stop func()) {
-	signal := j.ListChanges(credentialsOf(id))
-	return signal.C, signal.Close
-}
-
-// GrantsChanged raises that signal, and has windows fetch again, for one user or for [journal.Everyone].
-func GrantsChanged(j *journal.Journal, id string) {
-	if id == journal.Everyone {
-		j.ListsChanged(id)
-	} else {
-		UserChanged(j, id)
-	}
-}
 
 var errNoGateway = problem.Conflict.Errorf("This Tidebreak serves one person, and has no gateway of its own. Add --server URL to work on your organisation's.")
 

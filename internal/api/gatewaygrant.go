@@ -1,10 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"context"
 
-	"tidebreak/internal/problem"
 	"tidebreak/internal/team/gateway"
 )
 
@@ -42,8 +40,9 @@ type GatewayUsageQuery struct {
 }
 
 func getGatewayUsage(ctx context.Context, s session, in GatewayUsageQuery) ([]gateway.Use, error) {
-	if in.Days < 0 || in.Days > maxUsageDays {
-		return nil, problem.Invalid.Errorf("Usage covers from 1 to %d days, not %d.", maxUsageDays, in.Days)
+	days, err := usageDays(in.Days)
+	if err != nil {
+		return nil, err
 	}
-	return s.Gateway.Usage(ctx, cmp.Or(in.Days, 30))
+	return s.Gateway.Usage(ctx, days)
 }

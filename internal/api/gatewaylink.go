@@ -31,7 +31,7 @@ func getGatewayLink(ctx context.Context, s session, in GatewayLinkQuery) (gatewa
 type GatewaySignInRequest struct{ Body GatewayPage }
 
 func signInGateway(ctx context.Context, s session, in GatewaySignInRequest) (GatewayPage, error) {
-	if s.Team {
+	if s.Team() {
 		return GatewayPage{}, problem.Conflict.Errorf("This is a team's server, so what it grants you is here already. Sign in from your own Tidebreak.")
 	}
 	page, err := s.Link.SignIn(ctx, s.owner, in.Body.URL)

@@ -37,19 +37,17 @@ type ChatFilter struct {
 
 // listed reads one of the lists across chats.
 func listed[T, Entry any](ctx context.Context, s session, filter ChatFilter,
-	list func(context.Context, string) ([]journal.Listed[T], error), entry func(T, Place) Entry,
+	list func(ctx context.Context, owner, only string) ([]journal.Listed[T], error), entry func(T, Place) Entry,
 ) ([]Entry, error) {
 	if filter.Chat != "" {
 		if _, err := s.chat(filter.Chat).Summary(ctx); err != nil {
 			return nil, err
 		}
 	}
-	all, err := list(ctx, s.owner)
+	all, err := list(ctx, s.owner, filter.Chat)
 	entries := []Entry{}
 	for _, each := range all {
-		if filter.Chat == "" || filter.Chat == each.Chat || filter.Chat == chat.ParentOf(each.Chat) {
-			entries = append(entries, entry(each.Value, Place{Chat: each.Chat, ChatTitle: each.Title, ParentTitle: each.ParentTitle, Since: each.Since}))
-		}
+		entries = append(entries, entry(each.Value, Place{Chat: each.Chat, ChatTitle: each.Title, ParentTitle: each.ParentTitle, Since: each.Since}))
 	}
 	return entries, err
 }

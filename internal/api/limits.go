@@ -6,9 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"tidebreak/internal/guide"
-	"tidebreak/internal/permit"
 	"tidebreak/internal/quota"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/team/users"
 )
 
@@ -25,11 +24,12 @@ const (
 type limits struct {
 	requests, signIns        *quota.Rate
 	sockets, uploads, relays *quota.Slots
-	footprints               *sync.Map // of *footprint, by owner
+	footprints               *sync.Map   // of *footprint, by owner
+	toMeasure                chan string // the owners of stale ones
 }
 
 func newLimits(requestsPerSecond int) limits {
-	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads), quota.NewSlots(0, maxRelays), new(sync.Map)}
+	return limits{quota.NewRate(requestsPerSecond), quota.NewRate(signInsPerSecond), quota.NewSlots(0, maxSockets), quota.NewSlots(0, maxUploads), quota.NewSlots(0, maxRelays), new(sync.Map), make(chan string, 100)}
 }
 
 // Counted returns a context whose work counts against an owner's shares. The operator has no limits.
@@ -55,10 +55,9 @@ func (s *Server) limited(next http.Handler) http.Handler {
 
 // pace counts a WebSocket's message as a request. One too many is not refused, but holds up the next.
 func (s session) pace(ctx context.Context) {
-	for s.owner != users.OperatorID && ctx.Err() == nil && !s.limits.requests.Allow(s.owner) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(100 * time.Millisecond):
+	for s.owner != users.OperatorID && !s.limits.requests.Allow(s.owner) {
+		if !sleep.For(ctx, 100*time.Millisecond) {
+			return
 		}
 	}
 }
@@ -66,23 +65,4 @@ func (s session) pace(ctx context.Context) {
 func tooMany(w http.ResponseWriter, detail string) {
 	w.Header().Set("Retry-After", "1")
 	refuse(w, http.StatusTooManyRequests, detail)
-}
-
-// Reachable returns those of an owner's connected folders that they may use now: all, or none.
-func (s *Server) Reachable(ctx context.Context, owner string, folders []permit.Folder) ([]permit.Folder, error) {
-	if len(folders) == 0 {
-		return folders, nil
-	}
-	if allowed, err := s.Host.Allows(ctx, owner); !allowed {
-		return nil, err
-	}
-	return folders, nil
-}
-
-// guidesOf leaves out the skills in the server's home folder, unless an owner may use the machine.
-func (s *Server) guidesOf(ctx context.Context, owner string) (guide.Library, error) {
-	if allowed, err := s.Host.Allows(ctx, owner); !allowed {
-		return guide.Library{DataDir: s.DataDir}, err
-	}
-	return s.Guides, nil
 }

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"reflect"
 	"strconv"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/coder/websocket"
@@ -39,7 +39,12 @@ type Subscription struct {
 type connection struct {
 	session
 	socket  *websocket.Conn
-	streams map[string]func() // each ends its stream and waits for it
+	streams map[string]stream
+}
+
+type stream struct {
+	cancel context.CancelFunc
+	ended  <-chan struct{}
 }
 
 func (s *Server) serveLive(w http.ResponseWriter, r *http.Request) {
@@ -61,11 +66,11 @@ func (s *Server) serveLive(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
-	c := connection{s.sessionOf(r.Context()), socket, map[string]func(){}}
+	c := connection{s.sessionOf(r.Context()), socket, map[string]stream{}}
 	defer func() {
 		_ = socket.CloseNow() // First, so that no stream is left in a write.
-		for _, end := range c.streams {
-			end()
+		for name := range c.streams {
+			c.end(name)
 		}
 	}()
 	if c.token.ID != "" {
@@ -95,7 +100,7 @@ func (c connection) subscribe(ctx context.Context, sub Subscription) {
 	c.end("chat " + sub.Follow)
 	switch {
 	case sub.Follow == "":
-	case len(c.streams) >= maxFollowed:
+	case c.followed() >= maxFollowed:
 		fail(problem.Invalid.Errorf("One connection follows at most %d chats. Unfollow one first.", maxFollowed))
 	default:
 		c.start(ctx, "chat "+sub.Follow, func(ctx context.Context) {
@@ -123,18 +128,34 @@ func (c connection) subscribe(ctx context.Context, sub Subscription) {
 	}
 }
 
-func (c connection) start(ctx context.Context, name string, stream func(context.Context)) {
+func (c connection) start(ctx context.Context, name string, run func(context.Context)) {
 	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() { stream(ctx) })
-	c.streams[name] = func() { cancel(); running.Wait() }
+	ended := make(chan struct{})
+	c.streams[name] = stream{cancel, ended}
+	go func() { defer close(ended); run(ctx) }()
 }
 
 func (c connection) end(name string) {
-	if end, ok := c.streams[name]; ok {
-		end()
+	if s, ok := c.streams[name]; ok {
+		s.cancel()
+		<-s.ended
 		delete(c.streams, name)
 	}
+}
+
+// followed counts the chats, and forgets those that have failed.
+func (c connection) followed() (count int) {
+	for name, s := range c.streams {
+		select {
+		case <-s.ended:
+			c.end(name)
+		default:
+			if strings.HasPrefix(name, "chat ") {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // Follow calls each with a chat's updates after a cursor, until it fails or ctx ends.

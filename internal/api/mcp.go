@@ -64,7 +64,7 @@ func editMCPServer(ctx context.Context, s session, in MCPEdit) (mcp.Server, erro
 
 // renameOff keeps what chats have switched off, off under a server's new name.
 func (s session) renameOff(ctx context.Context, from, to string) error {
-	all, failures := s.Journal.Off(ctx, s.owner)
+	all, failures := s.Journal.Off(ctx, s.owner, "")
 	for _, off := range all {
 		name, ok := mcp.Renamed(off.Value, from, to)
 		if !ok {

@@ -108,8 +108,8 @@ type SettingsChange struct{ Body setting.Settings }
 
 func changeSettings(ctx context.Context, s session, in SettingsChange) (setting.Settings, error) {
 	for _, ref := range []*string{&in.Body.Model, in.Body.UtilityModel} {
-		if ref != nil && *ref != "" {
-			if _, err := s.Providers.Model(ctx, s.owner, *ref); err != nil {
+		if ref != nil {
+			if err := s.checkModel(ctx, *ref); err != nil {
 				return setting.Settings{}, err
 			}
 		}
@@ -118,4 +118,12 @@ func changeSettings(ctx context.Context, s session, in SettingsChange) (setting.
 		return setting.Settings{}, err
 	}
 	return setting.Load(ctx, s.DB, s.owner)
+}
+
+// checkModel says why a model can't be used, if one is named.
+func (s session) checkModel(ctx context.Context, ref string) (err error) {
+	if ref != "" {
+		_, err = s.Providers.Model(ctx, s.owner, ref)
+	}
+	return err
 }

@@ -15,7 +15,7 @@ import (
 
 // serveWays tells a page that isn't signed in what to offer.
 func (s *Server) serveWays(w http.ResponseWriter, _ *http.Request) {
-	answer(w, map[string]bool{"team": s.Team, "oidc": s.SSO != nil})
+	answer(w, map[string]bool{"team": s.Team(), "oidc": s.SSO != nil})
 }
 
 // withSSO wraps a step of signing in, which anybody may ask for.

@@ -90,13 +90,18 @@ func createProject(ctx context.Context, s session, in NewProject) (project.Proje
 }
 
 func changeProject(ctx context.Context, s session, in ProjectChange) (project.Project, error) {
+	if len(in.Body.Sources) > 0 {
+		if err := s.checkRoom(ctx, 0); err != nil {
+			return project.Project{}, err
+		}
+	}
 	edits, err := s.projectEdits(in.Body)
 	if err != nil {
 		return project.Project{}, err
 	}
 	p, err := s.Projects.Change(ctx, s.owner, in.Project, edits...)
 	if err == nil && len(in.Body.Folders) > 0 {
-		err = s.Journal.ProjectChanged(ctx, s.owner, p.ID, true)
+		err = s.Journal.ProjectChanged(ctx, s.owner, p.ID)
 	}
 	return p, err
 }
@@ -107,7 +112,7 @@ func deleteProject(ctx context.Context, s session, in ProjectRef) (None, error) 
 		return None{}, err
 	}
 	s.Sources.Forget(s.owner, p.Sources)
-	return None{}, errors.Join(s.Projects.Delete(ctx, s.owner, p), s.Journal.ProjectChanged(ctx, s.owner, p.ID, true))
+	return None{}, errors.Join(s.Projects.Delete(ctx, s.owner, p), s.Journal.ProjectDeleted(ctx, s.owner, p.ID))
 }
 
 // ProjectFolderRef names a project's folder.
@@ -120,8 +125,7 @@ func disconnectProjectFolder(ctx context.Context, s session, in ProjectFolderRef
 	resolved, _ := filepath.EvalSymlinks(in.Path) // A folder that is gone can still be disconnected.
 	p, err := s.Projects.Change(ctx, s.owner, in.Project, project.Disconnect(filepath.Clean(in.Path), resolved))
 	if err == nil {
-		// Idle chats too, since their own grants on the folder end with it.
-		err = s.Journal.ProjectChanged(ctx, s.owner, p.ID, true)
+		err = s.Journal.ProjectChanged(ctx, s.owner, p.ID)
 	}
 	return p, err
 }

@@ -50,7 +50,7 @@ func (s *Server) serveSignIn(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewDecoder(io.LimitReader(r.Body, 1024)).Decode(&in) // No code is a wrong code.
 	var out linkAnswer
 	var err error
-	if in.Ask && s.Team {
+	if in.Ask && s.Team() {
 		out, err = s.question(r.Context(), in.Code, tokenOf(r))
 	}
 	if err == nil && out.Account == "" {
@@ -96,7 +96,7 @@ func (s *Server) redeem(ctx context.Context, code string) (string, error) {
 	if err := s.Users.Redeem(ctx, linkPurpose, code, &in); err != nil {
 		return "", err
 	}
-	if !s.Team {
+	if !s.Team() {
 		return s.OperatorToken, nil
 	}
 	return s.browserToken(ctx, in)

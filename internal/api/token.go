@@ -99,7 +99,7 @@ const recheckInterval = 30 * time.Second
 
 // untilRevoked returns once the caller's token has stopped working, or ctx has ended.
 func (s session) untilRevoked(ctx context.Context, secret string) {
-	changed := s.Journal.ListChanges(credentialsOf(s.owner))
+	changed := s.Journal.Listen(rightsOf(s.owner))
 	defer changed.Close()
 	for ctx.Err() == nil {
 		if _, _, err := s.Users.Authenticate(ctx, secret); errors.Is(err, users.ErrUnknown) || time.Now().After(s.token.Expires) {

@@ -106,14 +106,11 @@ func (c *Client) uploadRemotely(ctx context.Context, content io.Reader, query ur
 		return UploadUpdate{}, err
 	}
 	request.Header = c.header()
-	response, err := http.DefaultClient.Do(request)
+	response, err := c.do(request)
 	if err != nil {
-		return UploadUpdate{}, c.unreachable(err)
+		return UploadUpdate{}, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return UploadUpdate{}, c.refusal(response)
-	}
 	for lines := json.NewDecoder(response.Body); ; {
 		var update UploadUpdate
 		if err := lines.Decode(&update); err != nil {

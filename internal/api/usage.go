@@ -39,11 +39,11 @@ func getUsage(ctx context.Context, s session, in UsageQuery) (report UsageReport
 	if err != nil {
 		return report, problem.Invalid.Errorf("There is no time zone %q. Name one such as Europe/Paris or UTC.", in.Zone)
 	}
-	if in.Days < 0 || in.Days > maxUsageDays {
-		return report, problem.Invalid.Errorf("Usage covers from 1 to %d days, not %d.", maxUsageDays, in.Days)
+	if in.Days, err = usageDays(in.Days); err != nil {
+		return report, err
 	}
 	now := time.Now().In(zone)
-	from := time.Date(now.Year(), now.Month(), now.Day()+1-cmp.Or(in.Days, 30), 0, 0, 0, 0, zone)
+	from := time.Date(now.Year(), now.Month(), now.Day()+1-in.Days, 0, 0, 0, 0, zone)
 	days, err := s.Journal.Usage(ctx, s.owner, from)
 	report = UsageReport{From: from.Format(time.DateOnly), To: now.Format(time.DateOnly), Days: orEmpty(days)}
 	for _, day := range days {
@@ -65,4 +65,11 @@ type Focus struct {
 
 func compact(ctx context.Context, s session, in Compaction) (Chat, error) {
 	return s.update(ctx, in.Chat, func(state *chat.State) ([]chat.Event, error) { return state.Compact(in.Body.Focus) })
+}
+
+func usageDays(asked int) (int, error) {
+	if asked < 0 || asked > maxUsageDays {
+		return 0, problem.Invalid.Errorf("Usage covers from 1 to %d days, not %d.", maxUsageDays, asked)
+	}
+	return cmp.Or(asked, 30), nil
 }

@@ -26,7 +26,7 @@ type Account struct {
 }
 
 func getAccount(_ context.Context, s session, _ None) (Account, error) {
-	return Account{s.Team, s.user, s.PublicURL}, nil
+	return Account{s.Team(), s.user, s.PublicURL}, nil
 }
 
 func listUsers(ctx context.Context, s session, _ None) ([]users.User, error) {

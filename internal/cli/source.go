@@ -66,8 +66,12 @@ func (a *app) showPlace(ctx context.Context, args []string) error {
 // errUnopened marks a file that isn't there to be read, as against one whose content can't be.
 var errUnopened = errors.New("can't be attached")
 
-// upload has a file read as a source. At a terminal, it asks which encoding an older text is in.
-func (a *app) upload(ctx context.Context, path, encoding string) (source.Source, error) {
+// upload has a file read as a source. Only text that isn't UTF-8 is read in the fallback encoding, which a terminal asks for if there is none.
+func (a *app) upload(ctx context.Context, path, fallback string) (source.Source, error) {
+	return a.uploadAs(ctx, path, "", fallback)
+}
+
+func (a *app) uploadAs(ctx context.Context, path, encoding, fallback string) (source.Source, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return source.Source{}, problem.Invalid.Errorf("%s %w (%w). Check its path.", path, errUnopened, errors.Unwrap(err))
@@ -85,6 +89,8 @@ func (a *app) upload(ctx context.Context, path, encoding string) (source.Source,
 	}
 	if len(last.Encodings) == 0 {
 		return source.Source{}, err
+	} else if fallback != "" {
+		return a.uploadAs(ctx, path, fallback, "")
 	}
 	var choices strings.Builder
 	for _, choice := range last.Encodings {
@@ -97,7 +103,7 @@ func (a *app) upload(ctx context.Context, path, encoding string) (source.Source,
 	if encoding, err = a.ask(ctx, "Which encoding reads right?"); err != nil {
 		return source.Source{}, err
 	}
-	return a.upload(ctx, path, encoding)
+	return a.uploadAs(ctx, path, encoding, "")
 }
 
 // attachFlags are the flags that attach files to a message.
@@ -114,10 +120,7 @@ func (f *attachFlags) addTo(command *cobra.Command) {
 // attach stops at a wrong path. If a file's content can't be read, the rest goes, and both the user and the model are told.
 func (a *app) attach(ctx context.Context, f attachFlags, message *api.NewMessage) (remarks []string, err error) {
 	for _, path := range f.files {
-		attached, err := a.upload(ctx, path, "")
-		if f.encoding != "" && errors.Is(err, errUnopened) {
-			attached, err = a.upload(ctx, path, f.encoding)
-		}
+		attached, err := a.upload(ctx, path, f.encoding)
 		switch {
 		case err == nil:
 			message.Attachments = append(message.Attachments, attached.ID)

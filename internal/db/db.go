@@ -6,7 +6,9 @@ package db
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
+	"fmt"
 	"strings"
 )
 
@@ -139,6 +141,13 @@ func (tx *Tx) Queue(ctx context.Context, query string, args ...any) error {
 // Insert queues a row of strings and int64s for "TABLE (COLUMNS)". On PostgreSQL, a
 // table's rows share one statement, which follows all others that are queued with them.
 func (tx *Tx) Insert(ctx context.Context, into string, row ...any) error {
+	for _, value := range row {
+		switch value.(type) {
+		case string, int64:
+		default:
+			return fmt.Errorf("a row for %s has a %T", into, value)
+		}
+	}
 	return tx.conn.insert(ctx, into, row)
 }
 
@@ -162,3 +171,6 @@ func OrNull(data []byte) any {
 	}
 	return data
 }
+
+// NewID returns random lower-case letters and digits, of five bits each.
+func NewID(length int) string { return strings.ToLower(rand.Text()[:length]) }

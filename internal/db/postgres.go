@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	}
 	settings := config.ConnConfig.RuntimeParams
 	// The name is this process's identity, by which others end its connections once it has gone silent.
-	settings["application_name"] = "tidebreak-" + strings.ToLower(rand.Text()[:12])
+	settings["application_name"] = "tidebreak-" + NewID(12)
 	settings["idle_in_transaction_session_timeout"] = "15s"
 	return config, nil
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -32,8 +33,8 @@ type Effect struct {
 func (r *reader) noteEffects(ctx context.Context, row journal.Row, items []transcript.Item) {
 	id := r.chat.ID
 	began := func(item, call, tool, summary string, by chat.Authority, status chat.Status) {
-		r.queue(ctx, `INSERT INTO effects (chat, item, owner, at, seq, call, tool, summary, allowed, status) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
-			id, item, r.chat.Owner, row.At.UnixMilli(), row.Seq, call, db.Text(tool), db.Text(fmt.Sprintf("%.1000s", summary)), string(by), string(status))
+		r.queue(ctx, `INSERT INTO effects (chat, item, owner, at, seq, call, tool, summary, allowed, status, family) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING`,
+			id, item, r.chat.Owner, row.At.UnixMilli(), row.Seq, call, db.Text(tool), db.Text(fmt.Sprintf("%.1000s", summary)), string(by), string(status), cmp.Or(chat.ParentOf(id), id))
 	}
 	var call transcript.Call
 	if len(items) == 1 && items[0].Call != nil && items[0].Call.Changes {
@@ -98,7 +99,7 @@ func (x *Index) Activity(ctx context.Context, owner string, f Filter) (page Acti
 	}
 	where, args := `e.owner = $1`, []any{owner, at, id, seq, f.Since.UnixMilli(), f.Limit + 1}
 	if f.Chat != "" {
-		where, args = `c.owner = $1 AND e.chat IN (SELECT id FROM chats WHERE id = $7 OR parent = $7)`, append(args, db.Text(f.Chat))
+		where, args = where+` AND e.family = $7 AND $8 IN (e.family, e.chat)`, append(args, db.Text(cmp.Or(chat.ParentOf(f.Chat), f.Chat)), db.Text(f.Chat))
 	}
 	if f.Tool != "" {
 		where, args = fmt.Sprintf(`%s AND e.tool = $%d`, where, len(args)+1), append(args, db.Text(f.Tool))

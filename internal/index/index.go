@@ -14,6 +14,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/journal"
 	"tidebreak/internal/turn/transcript"
@@ -45,9 +46,7 @@ func (x *Index) KeepUp(ctx context.Context) {
 			return
 		case <-changed.C:
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(restTime):
+		if sleep.For(ctx, restTime) {
 			_ = x.takeIn(ctx, `status <> $1`, string(chat.Running)) // A query tries again, and reports it.
 		}
 	}

@@ -87,7 +87,8 @@ func (x *Index) plan(ctx context.Context, owner string, q query) (string, []any,
 			JOIN chats c ON c.id = m.chat ORDER BY m.id DESC`, []any{q.spell(`'`, ":*", " & ") + " & '@" + owner + "'"}, nil
 	}
 	// FTS5 reads every match of each prefix before it gives one. So it gets only the rarest word, and the rest are looked for in what that finds.
-	rarest, fewest, needles := q[:1], 10_000, make([]string, len(q))
+	const common = 10_000
+	rarest, fewest, needles := q[:1], common, make([]string, len(q))
 	for i, wanted := range q {
 		if needles[i] = " " + wanted; !isPrefix(wanted) {
 			needles[i] += " "
@@ -100,9 +101,12 @@ func (x *Index) plan(ctx context.Context, owner string, q query) (string, []any,
 		}
 	}
 	all, err := json.Marshal(needles)
+	const hasAll = `NOT EXISTS (SELECT 1 FROM json_each($4) WHERE instr(' ' || m.words || ' ', value) = 0)`
+	if fewest == common { // The newest messages fill a page sooner.
+		return selectHits + `messages m CROSS JOIN chats c ON c.id = m.chat WHERE m.owner = $1 AND m.id < $2 AND ` + hasAll + ` ORDER BY m.id DESC LIMIT $3`, []any{string(all)}, err
+	}
 	return selectHits + `message_words w CROSS JOIN messages m ON m.id = w.rowid CROSS JOIN chats c ON c.id = m.chat
-		WHERE message_words MATCH $4 AND m.owner = $1 AND w.rowid < $2 AND NOT EXISTS (SELECT 1 FROM json_each($5) WHERE instr(' ' || m.words || ' ', value) = 0)
-		ORDER BY w.rowid DESC LIMIT $3`, []any{rarest.spell(`"`, "*", ""), string(all)}, err
+		WHERE message_words MATCH $5 AND m.owner = $1 AND w.rowid < $2 AND ` + hasAll + ` ORDER BY w.rowid DESC LIMIT $3`, []any{string(all), rarest.spell(`"`, "*", "")}, err
 }
 
 // quote reads a hit's message from the journal, which alone has its text.

@@ -9,11 +9,11 @@ import (
 // addGateway makes a team's server a gateway, and lets any other Tidebreak sign in to one.
 func addGateway(s *api.Server) {
 	s.Audit, s.Link = audit.New(s.DB), gateway.NewLink(s.DB, s.Secrets, s.Journal.ListsChanged)
-	if s.Team {
+	if s.Team() {
 		s.Gateway = &gateway.Gateway{
 			DB: s.DB, Secrets: s.Secrets, Users: s.Users, Providers: s.Providers, REST: s.REST, Audit: s.Audit, Log: s.Log,
-			Changed: func(user string) { api.GrantsChanged(s.Journal, user) },
-			Watch:   func(user string) (<-chan struct{}, func()) { return api.UserChanges(s.Journal, user) },
+			Changed: func(user string) { api.RightsChanged(s.Journal, user) },
+			Watch:   func(user string) (<-chan struct{}, func()) { return api.WatchRights(s.Journal, user) },
 		}
 	}
 	s.Providers.Gateway = s.Catalogue()

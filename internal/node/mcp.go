@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/tool/files"
 	"tidebreak/internal/tool/mcp"
@@ -51,8 +52,8 @@ func (n *Node) pruneServers(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-changed.C:
-			_ = n.server.MCP.Prune(ctx)        // The next turn prunes too, and reports a failure.
-			time.Sleep(100 * time.Millisecond) // On a busy server, some list is always changing.
+			_ = n.server.MCP.Prune(ctx)          // The next turn prunes too, and reports a failure.
+			sleep.For(ctx, 100*time.Millisecond) // On a busy server, some list is always changing.
 		}
 	}
 }

@@ -73,7 +73,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
 	chats.Ended = logFailure(log)
 	secrets := secret.New(database, dataDir)
-	people := users.New(database, func(id string) { api.UserChanged(chats, id) })
+	people := users.New(database, func(id string) { api.RightsChanged(chats, id) })
 	var keeper host.Keeper
 	if database.Postgres() != nil {
 		keeper = people.IsAdmin
@@ -84,7 +84,7 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	servers := mcp.New(database, mcp.Options{Version: Version(), DataDir: dataDir, PublicURL: public, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper, Log: log})
 	apis := rest.New(database, rest.Options{Version: Version(), DataDir: dataDir, PublicURL: public, Secrets: secrets, Changed: chats.ListsChanged, IsOurs: isOurs, Host: keeper})
 	server := &api.Server{Version: Version(), DataDir: dataDir, DB: database, Secrets: secrets, Journal: chats, Providers: providers, MCP: servers, REST: apis, Sources: source.Store(dataDir), Log: log}
-	server.Users, server.Host, server.Team, server.PublicURL = people, keeper, keeper != nil, public
+	server.Users, server.Host, server.PublicURL = people, keeper, public
 	addGateway(server)
 	server.Apps = app.New(database, dataDir, apis, server.Catalogue(), people, keeper, chats.ListsChanged)
 	server.Web = &web.Web{Version: Version(), DB: database, Secrets: secrets, Sources: server.Sources, Network: egress.System, Host: keeper, IsOurs: isOurs}
@@ -99,10 +99,10 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 		Ferry: files.Ferry(dataDir), Sources: server.Sources,
 		Cite: sources.Shelf(dataDir).Cite, Log: log, RetryDelay: 500 * time.Millisecond,
 	}}
-	if server.Team {
+	if server.Team() {
 		holdToRoles(n.runner, server)
 	}
-	if err := n.joinable(ctx); err != nil {
+	if err := n.makeCluster(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
 	return n, nil

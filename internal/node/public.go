@@ -59,7 +59,7 @@ func parseProxies(text string) (proxies []netip.Prefix, err error) {
 func (n *Node) openDoors() (config *tls.Config, err error) {
 	s := n.server
 	for _, variable := range []string{"TIDEBREAK_OIDC_ISSUER", publicVariable, proxiesVariable, certVariable} {
-		if !s.Team && os.Getenv(variable) != "" {
+		if !s.Team() && os.Getenv(variable) != "" {
 			return nil, problem.Invalid.Errorf("%s is for a team's server, which keeps its data in PostgreSQL. Set TIDEBREAK_DATABASE_URL too, or unset it.", variable)
 		}
 	}

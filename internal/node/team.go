@@ -90,8 +90,8 @@ func countIn(variable string, usual int) (int, error) {
 	return int(n), nil
 }
 
-// joinable makes the node one of many, if its database is shared.
-func (n *Node) joinable(ctx context.Context) (err error) {
+// makeCluster makes the node one of many, if its database is shared.
+func (n *Node) makeCluster(ctx context.Context) (err error) {
 	s := n.server
 	if s.DB.Postgres() == nil {
 		return nil

@@ -33,10 +33,7 @@ type Client struct {
 }
 
 // New returns the client for the server at a URL that the user typed.
-func New(server *url.URL) *Client { return NewOn(server, egress.System) }
-
-// NewOn is New on a network of the caller's.
-func NewOn(server *url.URL, n egress.Network) *Client {
+func New(server *url.URL, n egress.Network) *Client {
 	g := egress.NewGuard(server.Hostname(), n)
 	return &Client{server: server, guard: g, http: g.Client()}
 }

@@ -59,7 +59,7 @@ func TestAServerLeadsNoFurtherInThanItIs(t *testing.T) {
 	} {
 		var dialed string
 		server, _ := url.Parse(test.server)
-		_, err := NewOn(server, offline(&dialed)).Begin(t.Context(), Request{Challenge: Challenge{Metadata: test.metadata}})
+		_, err := New(server, offline(&dialed)).Begin(t.Context(), Request{Challenge: Challenge{Metadata: test.metadata}})
 		if dialed != test.dials || err == nil || !strings.Contains(err.Error(), test.refusal) {
 			t.Errorf("%s to %s: dialed %q, and got %v", test.server, test.metadata, dialed, err)
 		}
@@ -72,7 +72,7 @@ func TestAProxyIsUsedAndLeadsNoFurtherIn(t *testing.T) {
 		var dialed string
 		company := offline(&dialed)
 		company.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy})
-		client := NewOn(&url.URL{Scheme: "https", Host: "public.test"}, company)
+		client := New(&url.URL{Scheme: "https", Host: "public.test"}, company)
 		if _, err := client.Refresh(t.Context(), Grant{TokenURL: "https://" + host, RefreshToken: "r"}); dialed != want || err == nil {
 			t.Errorf("%s: dialed %q, and got %v", host, dialed, err)
 		}
@@ -81,7 +81,7 @@ func TestAProxyIsUsedAndLeadsNoFurtherIn(t *testing.T) {
 
 func TestARefreshIsGuardedToo(t *testing.T) {
 	var dialed string
-	client := NewOn(&url.URL{Scheme: "https", Host: "public.test"}, offline(&dialed))
+	client := New(&url.URL{Scheme: "https", Host: "public.test"}, offline(&dialed))
 	_, err := client.Refresh(t.Context(), Grant{TokenURL: "https://sso.test/token", RefreshToken: "r"})
 	if dialed != "" || err == nil || errors.Is(err, ErrSignedOut) {
 		t.Errorf("dialed %q, and got %v", dialed, err)
@@ -89,7 +89,7 @@ func TestARefreshIsGuardedToo(t *testing.T) {
 }
 
 func TestWhichResourcesCoverAServer(t *testing.T) {
-	client := New(&url.URL{Scheme: "https", Host: "a.test", Path: "/team/mcp"})
+	client := New(&url.URL{Scheme: "https", Host: "a.test", Path: "/team/mcp"}, offline(new(string)))
 	for resource, want := range map[string]bool{
 		"https://a.test/team/mcp": true, "https://A.test:443/": true, "https://a.test/team": true,
 		"https://a.test/te": false, "https://b.test/team/mcp": false, "http://a.test/team/mcp": false, "": false,

@@ -5,7 +5,6 @@ package project
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -108,7 +107,7 @@ func (st *Store) Create(ctx context.Context, owner string, edits ...Edit) (p Pro
 
 // Create makes a project as part of a transaction.
 func Create(ctx context.Context, tx *db.Tx, owner string, edits ...Edit) (Project, error) {
-	id := "p" + strings.ToLower(rand.Text()[:9])
+	id := "p" + db.NewID(9)
 	if _, err := tx.Exec(ctx, `INSERT INTO projects (id, owner, name, folded, instructions, sources, access, created)
 		VALUES ($1, $2, '', $1, '', '[]', '{"revision":1,"folders":[],"grants":[]}', $3)`, id, owner, time.Now().UnixMilli()); err != nil {
 		return Project{}, err
@@ -152,6 +151,18 @@ func AccessOf(ctx context.Context, tx *db.Tx, owner, id string) (Access, error) 
 	return accessOf(ctx, tx, owner, id, tx.ForUpdate)
 }
 
+// AccessOfAll is AccessOf for many, by id, on PostgreSQL. It locks them in one order.
+func AccessOfAll(ctx context.Context, tx *db.Tx, ids []string) (map[string]Access, error) {
+	all := map[string]Access{}
+	_, err := db.All(ctx, tx, func(scan db.Scan) (id string, err error) {
+		var access Access
+		err = scan(&id, &access)
+		all[id] = access
+		return id, err
+	}, `SELECT id, access::json FROM projects WHERE id = ANY($1) ORDER BY id FOR UPDATE`, ids)
+	return all, err
+}
+
 // RevisionOf returns the revision of a project's access, or 0 if it is gone.
 func RevisionOf(ctx context.Context, database *db.DB, owner, id string) (int64, error) {
 	access, err := accessOf(ctx, database, owner, id, "")
@@ -164,6 +175,15 @@ func accessOf(ctx context.Context, q db.Querier, owner, id, lock string) (access
 		err = json.Unmarshal(found[0], &access)
 	}
 	return access, err
+}
+
+// Size returns how many bytes the sources of an owner's projects take.
+func (st *Store) Size(ctx context.Context, owner string) (size int64, err error) {
+	projects, err := st.List(ctx, owner)
+	for _, p := range projects {
+		size += blob.SizeOf(string(st.Blobs(p)))
+	}
+	return size, err
 }
 
 // Delete removes a project and its sources. Its chats stay.

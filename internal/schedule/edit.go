@@ -186,7 +186,7 @@ func (st *Store) save(ctx context.Context, edit func(*db.Tx) (Schedule, error)) 
 		return err
 	})
 	if err == nil {
-		st.Journal.ListsChanged(timetable)
+		st.Journal.Tell(timetable)
 		st.Journal.ListsChanged(s.owner)
 	}
 	return s, err

@@ -96,7 +96,7 @@ func (st *Store) start(ctx context.Context, s Schedule, due time.Time, claim fun
 			return c.Rename(s.Name + st.Now().In(s.zone).Format(", 2 Jan 15:04"))
 		},
 		func(c *chat.State) ([]chat.Event, error) {
-			_, events, err := c.Send(chat.Sending{Text: s.Prompt, Key: chat.ScheduledKey})
+			_, events, err := c.Send(chat.Sending{Text: s.Prompt, Scheduled: true})
 			return events, err
 		})
 	if problem.KindOf(err) == problem.Invalid { // Trying again would end the same way.

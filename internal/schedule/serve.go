@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// timetable names the list whose changes wake every scheduler.
+	// timetable is the topic that wakes every scheduler.
 	timetable = "the timetable"
 	// glance bounds a wait, since timers stop while the machine sleeps and know nothing of its clock being set.
 	glance = 30 * time.Second
@@ -22,7 +22,7 @@ const (
 
 // Serve fires runs as they fall due, until ctx ends. With nothing to come it sets no timer.
 func (st *Store) Serve(ctx context.Context, log *slog.Logger) {
-	changed := st.Journal.ListChanges(timetable)
+	changed := st.Journal.Listen(timetable)
 	defer changed.Close()
 	for sc := (scheduler{Store: st}); ctx.Err() == nil; {
 		next, err := sc.look(ctx)

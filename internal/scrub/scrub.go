@@ -95,11 +95,11 @@ func spellings(secret string) *regexp.Regexp {
 	return regexp.MustCompile(pattern.String())
 }
 
-// Len returns how many secrets are known.
-func (s *Scrubber) Len() int {
+// Full reports whether it knows so many secrets, such as months of expired tokens, that it should be replaced.
+func (s *Scrubber) Full() bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return len(s.secrets)
+	return len(s.secrets) >= 100
 }
 
 // Text returns text with "[hidden]" in place of each secret.

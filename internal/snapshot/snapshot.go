@@ -5,7 +5,7 @@
 package snapshot
 
 import (
-	"bufio"
+	"compress/gzip"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -35,6 +35,7 @@ const Settling = 2 * time.Second
 // A Dir holds one chat's snapshots, each numbered by the event that began its turn.
 type Dir string
 
+// A list is stored as gzipped gob, which goes by the names of these fields and of an entry's: never rename one.
 type list struct {
 	Entries []entry // parents first
 	Lost    string  // why there are none
@@ -74,7 +75,11 @@ func (d Dir) read(number int64) (l list, err error) {
 		return l, err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
-	return l, gob.NewDecoder(bufio.NewReader(file)).Decode(&l)
+	unzipped, err := gzip.NewReader(file)
+	if err == nil {
+		err = gob.NewDecoder(unzipped).Decode(&l)
+	}
+	return l, err
 }
 
 // Take keeps a workspace under a number, unless that has been done. If the workspace
@@ -120,7 +125,8 @@ func (d Dir) write(number int64, l list) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(gob.NewEncoder(file).Encode(l), file.Sync(), file.Close()); err == nil {
+	zipped, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // The level is valid.
+	if err = errors.Join(gob.NewEncoder(zipped).Encode(l), zipped.Close(), file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), d.path(number, ".list"))
 	}
 	return errors.Join(err, blob.Dir(d).Sync())

@@ -111,9 +111,6 @@ type View struct {
 	Result string `json:"result,omitempty" doc:"The blob that holds the server's whole answer"`
 }
 
-// MaxResult is the most text that one call may return.
-const MaxResult = 64 << 20
-
 // ErrOutcomeUnknown is wrapped to say that a call was cut off and may have had its effect.
 var ErrOutcomeUnknown = errors.New("outcome unknown")
 

@@ -53,7 +53,7 @@ func (p *player) expect(what, want string) error {
 		return fmt.Errorf("the file holds %q (error: %w)", data, err)
 	case "waiting", "running":
 		got = append(got, string(s.Activity()))
-		listed, err := p.journal.Cards(p.t.Context(), "owner")
+		listed, err := p.journal.Cards(p.t.Context(), "owner", "")
 		must(p.t, err)
 		for _, card := range listed {
 			got = append(got, string(card.Value.Kind))

@@ -7,6 +7,7 @@ import (
 	_ "image/gif" // The formats that providers and browsers both take.
 	_ "image/jpeg"
 	_ "image/png"
+	"slices"
 	"strings"
 
 	_ "golang.org/x/image/webp" // Likewise.
@@ -50,6 +51,8 @@ func keepImage(blobs blob.Dir, data []byte) (chat.Image, error) {
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return chat.Image{}, err
+	} else if !slices.Contains([]string{"gif", "jpeg", "png", "webp"}, format) { // Other packages teach image more formats.
+		return chat.Image{}, image.ErrFormat
 	}
 	kept := chat.Image{Image: model.Image{Type: "image/" + format, Size: len(data)}, Width: config.Width, Height: config.Height}
 	if max(config.Width, config.Height) <= maxSide && len(data) <= maxImageSize {

@@ -33,6 +33,9 @@ var errEnough = errors.New("the reply is long enough")
 // ask returns a reply of about size bytes. It ends one that runs far past that, as a small model's may for ever.
 func (m *sideModel) ask(ctx context.Context, instructions, text string, size int) (_ string, err error) {
 	defer m.contain(&err)
+	if ctx.Err() != nil { // Nothing is sent, and so nothing is counted.
+		return "", ctx.Err()
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	req := model.Request{Instructions: instructions, Messages: []model.Message{{Role: model.User, Text: text}}, Profile: *m.profile}

@@ -20,6 +20,7 @@ CREATE TABLE chats (
     parent   TEXT    NOT NULL, -- '' unless it is a background agent
     project  TEXT    NOT NULL DEFAULT '',
     title    TEXT    NOT NULL,
+    folded   TEXT    NOT NULL DEFAULT '', -- the title in lower case
     status   TEXT    NOT NULL,
     runnable BOOLEAN NOT NULL, -- it has a worker, or needs one
     archived BOOLEAN NOT NULL,
@@ -39,6 +40,14 @@ CREATE INDEX chats_claimed ON chats (worker) WHERE worker <> '';
 CREATE INDEX chats_by_project ON chats (project);
 
 CREATE INDEX chats_to_index ON chats (owner) WHERE NOT indexed;
+
+-- A long chat's state as of some event, which only the build that wrote it reads.
+CREATE TABLE checkpoints (
+    chat  TEXT  PRIMARY KEY REFERENCES chats ON DELETE CASCADE,
+    owner TEXT  NOT NULL,
+    build TEXT  NOT NULL,
+    state BYTEA NOT NULL
+);
 
 -- Chats that are deleted, until their files are too.
 CREATE TABLE deleted_chats (id TEXT PRIMARY KEY);
@@ -63,6 +72,7 @@ CREATE INDEX messages_by_chat ON messages (chat);
 CREATE TABLE effects (
     chat    TEXT   NOT NULL REFERENCES chats ON DELETE CASCADE,
     item    TEXT   NOT NULL,
+    family  TEXT   NOT NULL, -- the chat, or its parent
     owner   TEXT   NOT NULL,
     at      BIGINT NOT NULL,
     seq     BIGINT NOT NULL, -- of its start
@@ -74,6 +84,7 @@ CREATE TABLE effects (
     PRIMARY KEY (chat, item)
 );
 CREATE INDEX effects_by_owner ON effects (owner, at, chat, seq);
+CREATE INDEX effects_by_family ON effects (owner, family, at, chat, seq);
 CREATE INDEX effects_by_tool ON effects (owner, tool, at, chat, seq);
 
 -- The processes that work on a PostgreSQL database. All of one's claims last as long as its row.

@@ -5,7 +5,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -80,7 +79,7 @@ func short(text string) string { return db.Text(fmt.Sprintf("%.500s", text)) }
 func (l *Log) Append(ctx context.Context, tx *db.Tx, by users.User, e Entry) (id string, err error) {
 	now := time.Now()
 	l.pruning.Do(func() { err = tx.Queue(ctx, `DELETE FROM audit WHERE id < $1`, idAt(now.Add(-Retention))) })
-	if id = idAt(now) + strings.ToLower(rand.Text()[:8]); err != nil {
+	if id = idAt(now) + db.NewID(8); err != nil {
 		return id, err
 	}
 	return id, tx.Queue(ctx, `INSERT INTO audit (id, at, owner, actor, action, target, outcome, detail) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,

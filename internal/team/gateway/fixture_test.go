@@ -53,17 +53,17 @@ func newOrg(t *testing.T) *org {
 	t.Setenv("TIDEBREAK_SECRET_KEY", strings.Repeat("A", 43)+"=")
 	database, dir, log := dbtest.Open(t), t.TempDir(), slog.New(slog.NewTextHandler(t.Output(), nil))
 	chats, secrets := journal.New(database, dir), secret.New(database, dir)
-	people := users.New(database, func(id string) { api.UserChanged(chats, id) })
+	people := users.New(database, func(id string) { api.RightsChanged(chats, id) })
 	o := &org{T: t, Gateway: &gateway.Gateway{
 		DB: database, Secrets: secrets, Users: people, Audit: audit.New(database), Log: log,
 		Providers: provider.New(database, secrets, func(string) string { return "" }),
 		REST:      rest.New(database, rest.Options{DataDir: dir, Secrets: secrets, Host: people.IsAdmin}),
-		Changed:   func(user string) { api.GrantsChanged(chats, user) },
-		Watch:     func(user string) (<-chan struct{}, func()) { return api.UserChanges(chats, user) },
+		Changed:   func(user string) { api.RightsChanged(chats, user) },
+		Watch:     func(user string) (<-chan struct{}, func()) { return api.WatchRights(chats, user) },
 	}}
 	o.Providers.Host, o.Providers.Gateway = people.IsAdmin, o.Gateway
 	t.Cleanup(func() { o.check(o.REST.Close()) })
-	routes := (&api.Server{Team: true, DB: database, Journal: chats, Users: people, Audit: o.Audit, Gateway: o.Gateway, Log: log, RequestsPerSecond: 1000}).Handler(http.NotFoundHandler())
+	routes := (&api.Server{Host: people.IsAdmin, DB: database, Journal: chats, Users: people, Audit: o.Audit, Gateway: o.Gateway, Log: log, RequestsPerSecond: 1000}).Handler(http.NotFoundHandler())
 	o.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if proxy := o.proxy.Load(); proxy != nil {
 			(*proxy)(w, r, routes)

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -67,7 +66,7 @@ func (r row) entry(action audit.Action, to users.Audience) audit.Entry {
 
 // Grant gives an audience the use of something of an admin's. Granting it to them again adds operations.
 func (g *Gateway) Grant(ctx context.Context, admin users.User, o Offer) (Grant, error) {
-	r := row{id: strings.ToLower(rand.Text()[:12]), grantor: admin.ID, kind: modelKind, name: o.Model, operations: o.Operations, created: time.Now().UnixMicro()}
+	r := row{id: db.NewID(12), grantor: admin.ID, kind: modelKind, name: o.Model, operations: o.Operations, created: time.Now().UnixMicro()}
 	if o.API != "" {
 		r.kind, r.name = apiKind, o.API
 	}

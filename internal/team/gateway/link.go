@@ -216,10 +216,11 @@ func (l *Link) AwaitSignIn(ctx context.Context, owner string) (Status, error) {
 }
 
 func (l *Link) revoke(ctx context.Context, owner string) error {
+	if s, err := l.load(ctx, owner); err != nil || s.check() != nil {
+		return err
+	}
 	s, token, err := l.open(ctx, owner)
-	if s.check() != nil {
-		return nil
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)

@@ -2,7 +2,6 @@ package users
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"net/mail"
 	"strings"
@@ -112,7 +111,7 @@ func or[T any](given *T, otherwise T) T {
 	return otherwise
 }
 
-func newID() string { return strings.ToLower(rand.Text()[:16]) }
+func newID() string { return db.NewID(16) }
 
 // checkEmail returns an address as it is stored.
 func checkEmail(text string) (string, error) {

@@ -86,18 +86,6 @@ func (d *Directory) List(ctx context.Context) ([]User, error) {
 	return db.All(ctx, d.db, readUser, `SELECT `+userColumns+` FROM users ORDER BY created DESC, email`)
 }
 
-// Groups returns every group that some user is in, sorted.
-func (d *Directory) Groups(ctx context.Context) ([]string, error) {
-	lists, err := db.All(ctx, d.db, func(scan db.Scan) (groups []string, err error) {
-		encoded, err := db.Column[string](scan)
-		if err == nil {
-			err = json.Unmarshal([]byte(encoded), &groups)
-		}
-		return groups, err
-	}, `SELECT DISTINCT member_of FROM users`)
-	return distinct(slices.Concat(lists...)), err
-}
-
 // distinct sorts names and drops repeats. It never returns nil.
 func distinct(names []string) []string {
 	sorted := append([]string{}, names...)

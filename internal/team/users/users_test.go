@@ -135,8 +135,8 @@ func TestAnIdentityIsItsIssuerAndSubject(t *testing.T) {
 	admit(Identity{Issuer: "a", Subject: "1", Email: "stranger@example.com"}, problem.Forbidden, false)
 	id := Identity{Issuer: "a", Subject: "2", Email: "first@example.com", Groups: []string{"staff", "\x00", "staff"}, Allowed: true, Admin: true}
 	first := admit(id, admitted, false)
-	if groups, err := f.Groups(t.Context()); err != nil || !first.Admin || !slices.Equal(groups, []string{"guests", "staff"}) {
-		t.Errorf("got %+v, and the groups %q, %v", first, groups, err)
+	if !first.Admin || !slices.Equal(first.Groups, []string{"staff"}) {
+		t.Errorf("got %+v", first)
 	}
 	if u := admit(Identity{Issuer: "a", Subject: "3", Email: "Invited@example.com"}, admitted, false); u.ID != invited.ID {
 		t.Errorf("the invited user became %+v", u)

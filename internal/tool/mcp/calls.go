@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,6 +108,12 @@ func (cs *calls) add(c *call) {
 	cs.open = append(cs.open, c)
 }
 
+func (cs *calls) underWay() bool {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return len(cs.open) > 0
+}
+
 func (cs *calls) remove(c *call, abandoned bool) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -115,6 +122,7 @@ func (cs *calls) remove(c *call, abandoned bool) {
 		if cs.abandoned == nil {
 			cs.abandoned = map[string]time.Time{}
 		}
+		maps.DeleteFunc(cs.abandoned, func(_ string, at time.Time) bool { return time.Since(at) > lingerTime })
 		cs.abandoned[c.env.Workspace] = time.Now()
 	}
 }

@@ -33,5 +33,5 @@ func (s *Servers) networkOf(r record) egress.Network {
 }
 
 func (s *Servers) oauthOf(r record) *oauth.Client {
-	return oauth.NewOn(r.config.endpoint(), s.networkOf(r))
+	return oauth.New(r.config.endpoint(), s.networkOf(r))
 }

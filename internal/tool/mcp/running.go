@@ -90,7 +90,7 @@ func (sl *slot) hangUp() {
 
 // live returns the connection if it works and is as new as the handle.
 func (sl *slot) live(h handle) *connection {
-	if c := sl.connection.Load(); c != nil && c.revision == h.revision && c.verified >= h.verified && c.alive() {
+	if c := sl.connection.Load(); c != nil && c.revision == h.revision && c.verified >= h.verified && c.alive() && (!c.hidden.Full() || c.calls.underWay()) {
 		return c
 	}
 	return nil
@@ -98,7 +98,7 @@ func (sl *slot) live(h handle) *connection {
 
 // running returns a connection to a server as it was at this revision, and makes one if need be.
 func (s *Servers) running(ctx context.Context, owner, name string, h handle) (*connection, error) {
-	sl := s.slot(record{id: h.id})
+	sl := s.slot(record{id: h.id, owner: owner})
 	if c := sl.live(h); c != nil {
 		if err := s.endUnpermitted(ctx, c); err != nil {
 			return nil, err

@@ -112,7 +112,7 @@ func (s *Servers) store(ctx context.Context, old, r record, tools []definition) 
 		updated, err := tx.Exec(ctx, `UPDATE mcp_servers SET name = $1, revision = $2, audience = $3, enabled = $4, config = $5, pin = $6,
 			stored_names = $7, sealed_secrets = $8, status = $9, sealed_grant = CASE WHEN $10 THEN sealed_grant ELSE $11 END WHERE id = $12 AND revision = $13`,
 			r.name, r.revision, r.audience, r.enabled, encode(r.config), r.pin,
-			encode(r.stored), orNull(r.secrets), encode(r.status), r.grant != nil && bytes.Equal(r.grant, old.grant), orNull(r.grant), r.id, old.revision)
+			encode(r.stored), db.OrNull(r.secrets), encode(r.status), r.grant != nil && bytes.Equal(r.grant, old.grant), db.OrNull(r.grant), r.id, old.revision)
 		if err == nil && updated == 0 {
 			err = problem.Conflict.Errorf("The MCP server %q was changed or removed meanwhile. Try again.", old.name)
 		}
@@ -121,13 +121,6 @@ func (s *Servers) store(ctx context.Context, old, r record, tools []definition) 
 		}
 		return replaceTools(ctx, tx, r, tools)
 	})
-}
-
-func orNull(sealed []byte) any {
-	if sealed == nil {
-		return nil
-	}
-	return sealed
 }
 
 // report stores what was learnt about a server, unless it has been changed since.

@@ -17,7 +17,7 @@ func (s *Servers) tokens(r record, hidden *scrub.Scrubber) *oauth.Tokens {
 			return db.One(ctx, s.db, db.Column[[]byte], `SELECT sealed_grant FROM mcp_servers WHERE id = $1 AND audience = $2`, r.id, r.audience)
 		},
 		Swap: func(ctx context.Context, old, renewed []byte) error {
-			_, err := s.db.Exec(ctx, `UPDATE mcp_servers SET sealed_grant = $1 WHERE id = $2 AND sealed_grant = $3`, orNull(renewed), r.id, old)
+			_, err := s.db.Exec(ctx, `UPDATE mcp_servers SET sealed_grant = $1 WHERE id = $2 AND sealed_grant = $3`, db.OrNull(renewed), r.id, old)
 			return err
 		},
 	}

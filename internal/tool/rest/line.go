@@ -18,9 +18,6 @@ import (
 	"tidebreak/internal/tool/rest/openapi"
 )
 
-// maxHidden keeps months of expired tokens from slowing every reply: a line that knows so many is replaced.
-const maxHidden = 100
-
 // A line is a connection's way out, with its credentials unsealed.
 type line struct {
 	config    Config
@@ -34,7 +31,7 @@ type line struct {
 // open unseals nothing until a request is to be sent, since the credential store may be locked.
 func (c *connection) open(ctx context.Context) (*line, error) {
 	old := c.line.Load()
-	if old != nil && old.hidden.Len() < maxHidden {
+	if old != nil && !old.hidden.Full() {
 		return old, nil
 	}
 	a := c.apis

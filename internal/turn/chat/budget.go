@@ -93,9 +93,7 @@ func (s *State) askAboutBudget() Step {
 func (s *State) answerBudget(d Decision) {
 	spent := s.TurnUsage()
 	s.turn.budget = budget{allowed: spent.Cost}
-	if d.stops() {
-		StopRequested{}.apply(s)
-	} else if spent.Unpriced > 0 {
+	if spent.Unpriced > 0 && !s.turn.stopping {
 		s.unpricedOK = s.terms.Model
 	}
 }

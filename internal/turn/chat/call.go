@@ -21,7 +21,7 @@ type Call struct {
 	Summary string        `json:"summary,omitempty"`
 	File    string        `json:"file,omitempty"`
 	Action  permit.Action `json:"action,omitzero"`
-	Preview *tool.Preview `json:"preview,omitempty"` // set if it was going to ask
+	Preview *tool.Preview `json:"preview,omitzero"` // set if it was going to ask
 	Wait    *tool.Wait    `json:"wait,omitempty"`
 	Job     *tool.Job     `json:"job,omitempty"`
 	Await   *tool.Await   `json:"await,omitzero"`

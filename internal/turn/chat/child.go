@@ -2,9 +2,7 @@ package chat
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
@@ -102,8 +100,8 @@ func (s *State) Align(parent *State) (events []Event) {
 // folders the innermost decides, so a read-only one inside a wanted one comes along.
 func narrow(wanted, held []permit.Folder) (allowed []permit.Folder) {
 	for _, f := range slices.Concat(wanted, without(held, func(f permit.Folder) bool { return f.Writable })) {
-		want, inWanted := innermost(wanted, f.Path)
-		hold, inHeld := innermost(held, f.Path)
+		want, inWanted := permit.Innermost(wanted, f.Path)
+		hold, inHeld := permit.Innermost(held, f.Path)
 		if inWanted && inHeld && !slices.ContainsFunc(allowed, atPath(f.Path)) {
 			allowed = append(allowed, permit.Folder{Path: f.Path, Writable: want.Writable && hold.Writable})
 		}
@@ -111,21 +109,12 @@ func narrow(wanted, held []permit.Folder) (allowed []permit.Folder) {
 	return allowed
 }
 
-func innermost(folders []permit.Folder, path string) (found permit.Folder, ok bool) {
-	for _, f := range folders {
-		if below, err := filepath.Rel(f.Path, path); err == nil && filepath.IsLocal(below) && len(f.Path) > len(found.Path) {
-			found, ok = f, true
-		}
-	}
-	return found, ok
-}
-
 // asJob updates a job's line from its own chat.
 func (s *State) asJob(j Job) Job {
-	j.Usage, j.Step, j.Cards = s.usage, "", ""
+	j.Usage, j.Step, j.Cards = s.usage, "", nil
 	cards := s.Cards()
 	for _, card := range cards {
-		j.Cards = strings.TrimSpace(j.Cards + " " + card.ID)
+		j.Cards = append(j.Cards, card.ID)
 	}
 	switch {
 	case s.turn == nil:

@@ -80,10 +80,18 @@ var names = func() map[reflect.Type]string {
 // Name returns the name under which an event is stored.
 func Name(e Event) string { return names[reflect.TypeOf(e)] }
 
-// Encode returns an event's stored body. Bytes that aren't UTF-8 become U+FFFD.
-func Encode(e Event) ([]byte, error) {
-	return json.Marshal(e, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+// Marshal returns the stored form of an event, or of a part of one. Bytes that aren't UTF-8 become U+FFFD.
+func Marshal(value any) ([]byte, error) {
+	return json.Marshal(value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
+
+// Unmarshal reads what Marshal wrote.
+func Unmarshal(body []byte, into any) error {
+	return json.Unmarshal(body, into, jsontext.AllowDuplicateNames(true))
+}
+
+// Encode returns an event's stored body.
+func Encode(e Event) ([]byte, error) { return Marshal(e) }
 
 // Decode reads a stored event.
 func Decode(name string, body []byte) (Event, error) {
@@ -92,7 +100,7 @@ func Decode(name string, body []byte) (Event, error) {
 		return nil, problem.Unavailable.Errorf("This chat holds a %q event, from a newer Tidebreak. Upgrade Tidebreak to open it.", name)
 	}
 	event := reflect.New(reflect.TypeOf(zero))
-	if err := json.Unmarshal(body, event.Interface(), jsontext.AllowDuplicateNames(true)); err != nil {
+	if err := Unmarshal(body, event.Interface()); err != nil {
 		return nil, err
 	}
 	return event.Elem().Interface().(Event), nil

@@ -72,6 +72,8 @@ func (s *State) Decide(decisions ...Decision) ([]Event, error) {
 			}
 			d.Mode = cmp.Or(d.Mode, s.Mode)
 			events = append(events, Configured{Mode: d.Mode})
+		case card.Call == "" && !card.Live && d.stops():
+			events = append(events, StopRequested{})
 		case d.Grant:
 			offer, wider := s.offers(s.turn.callOn(card.ID).Action)
 			if d.Wider {

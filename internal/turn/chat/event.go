@@ -62,8 +62,9 @@ type (
 	// Sent accepts a message. Unless it is queued, it steers the turn or starts one.
 	Sent struct {
 		Message
-		Key    string `json:"key,omitempty"`
-		Queued bool   `json:"queued,omitzero"`
+		Key       string `json:"key,omitempty"`
+		Queued    bool   `json:"queued,omitzero"`
+		Scheduled bool   `json:"scheduled,omitzero"`
 	}
 	// QueueEdited rewrites a queued message.
 	QueueEdited struct{ Message }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,7 +44,7 @@ type Job struct {
 	Status JobStatus   `json:"status" enum:"queued,running,waiting,answered,failed,stopped"`
 	Step   string      `json:"step,omitempty" doc:"What it is doing, or why it failed"`
 	Usage  model.Usage `json:"usage"`
-	Cards  string      `json:"cards,omitempty" doc:"The ids of its waiting cards, with spaces between"`
+	Cards  []string    `json:"cards,omitempty" doc:"The ids of its waiting cards"`
 }
 
 // Ended reports whether the job has come to its outcome.
@@ -190,7 +191,7 @@ func (s *State) Hear(child *State) []Event {
 	if j.Ended() {
 		return nil
 	}
-	if now := child.asJob(j.Job); now != j.Job {
+	if now := child.asJob(j.Job); !reflect.DeepEqual(now, j.Job) {
 		return []Event{JobChanged{now}}
 	}
 	return nil

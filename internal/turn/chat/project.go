@@ -46,7 +46,7 @@ func (s *State) GuidedBy() string {
 
 // Guides returns the instructions and skills of the turn under way, if it has fixed them.
 func (s *State) Guides() (guides []tool.Guide, fixed bool) {
-	return s.brief.Guides, s.turn != nil && s.turn.today != ""
+	return s.brief.Guides, s.turn != nil && s.IsBriefed()
 }
 
 // Move puts the chat in a project, or with "" in none.

@@ -153,7 +153,7 @@ var calls = []chat.Call{
 	{Name: "bad name", Error: "No such tool."},
 	{Name: "ask", Action: permit.Action{Class: permit.Read}, Wait: &tool.Wait{Questions: []tool.Question{{Question: "?"}}}},
 	{Name: "exec", Action: permit.Command{Text: "git status", Network: permit.Network{Reach: permit.NoNetwork}}.Action()},
-	{Name: "unconfined", Action: permit.Command{Text: "git status", Network: permit.Network{Reach: permit.NoNetwork}, Unconfined: "None.", AlwaysAsks: true}.Action()},
+	{Name: "unconfined", Action: permit.Action{Class: permit.Sensitive, AlwaysAsks: true, Command: &permit.Command{Text: "git status", Network: permit.Network{Reach: permit.NoNetwork}, Unconfined: "None."}}},
 	{Name: "fetch", Action: permit.Action{Class: permit.Fetch, Site: "a.test"}},
 	{Name: "fetch_other", Action: permit.Action{Class: permit.Fetch, Site: "b.test"}},
 	{Name: "search", Action: permit.Action{Class: permit.Fetch}, NeedsSearch: true},
@@ -264,6 +264,15 @@ func (s *simulation) crash(t *rapid.T) {
 	}
 	if !reflect.DeepEqual(replayed, s.state) {
 		t.Fatalf("a replay gave\n%+v\nnot\n%+v", replayed, s.state)
+	}
+	if replayed.Activity() == chat.Idle {
+		checkpoint, err := replayed.Checkpoint()
+		if err == nil {
+			replayed, err = chat.FromCheckpoint(checkpoint)
+		}
+		if !reflect.DeepEqual(replayed, s.state) {
+			t.Fatalf("a checkpoint gave %v and\n%+v\nnot\n%+v", err, replayed, s.state)
+		}
 	}
 	s.state, s.owed, s.crashed = replayed, chat.Wait, true
 }

@@ -49,10 +49,8 @@ type Sending struct {
 	Key string
 	// Delivery is the sender's choice. Without one, Usual applies during a turn.
 	Delivery, Usual Delivery
+	Scheduled       bool // a schedule sends it
 }
-
-// ScheduledKey is the key of a schedule's message. Whoever else uses it only makes their chat ask more.
-const ScheduledKey = "scheduled run"
 
 // Send accepts a message and returns its id. A key that was used before
 // returns the id that it got then, and no events.
@@ -77,7 +75,7 @@ func (s *State) Send(m Sending) (id string, events []Event, err error) {
 	busy := s.turn != nil && !s.turn.stopping
 	queued := m.Delivery == Queue || m.Delivery == "" && busy && m.Usual != Steer
 	id = s.newID(1)
-	return id, []Event{Sent{Message{id, m.Text, m.Attached}, m.Key, queued}}, nil
+	return id, []Event{Sent{Message{id, m.Text, m.Attached}, m.Key, queued, m.Scheduled}}, nil
 }
 
 // CheckText says what, if anything, keeps text from being a message.
@@ -104,8 +102,8 @@ func (e Sent) apply(s *State) {
 			s.receipts = map[string]receipt{}
 		}
 		s.receipts[e.Key] = receipt{e.ID, sha256.Sum256([]byte(e.Text))}
-		s.Scheduled = s.Scheduled || e.Key == ScheduledKey
 	}
+	s.Scheduled = s.Scheduled || e.Scheduled
 }
 
 // EditQueued rewrites a queued message.

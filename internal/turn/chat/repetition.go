@@ -77,12 +77,9 @@ func (s *State) answerRepetition(d Decision) {
 		s.unsaid = append(s.unsaid, words)
 		s.keepSaying("history", words)
 	}
-	if d.stops() {
-		StopRequested{}.apply(s)
-	}
 }
 
-// stops reads the answer to a card that asks whether the turn should go on.
+// stops reads the answer to a card that asks whether the turn should go on. No fold does, so its label may change.
 func (d Decision) stops() bool {
 	return d.Verdict == Deny || slices.Contains(d.Answers[0].Choices, stopTurn)
 }

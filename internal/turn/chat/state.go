@@ -122,7 +122,7 @@ type turn struct {
 	repetition  repetition
 }
 
-// New returns the state of a chat with no events.
+// New returns the state of a chat with no events. Its mode and network are part of the stored format, since only changes to them are recorded.
 func New(id string) *State {
 	return &State{ID: id, Mode: permit.Ask, Network: permit.Network{Reach: permit.Registries}, size: size{scale: 1}}
 }

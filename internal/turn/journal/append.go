@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"tidebreak/internal/db"
@@ -113,6 +114,9 @@ func (a *appender) write(ctx context.Context, tx *db.Tx) error {
 	if err := a.updateListings(ctx, tx, a.listed); err != nil {
 		return err
 	}
+	if err := a.updateCheckpoint(ctx, tx); err != nil {
+		return err
+	}
 	return a.insertRows(ctx, tx)
 }
 
@@ -131,8 +135,8 @@ func (a *appender) updateSummary(ctx context.Context, tx *db.Tx) error {
 			return err
 		}
 	}
-	return tx.Queue(ctx, `UPDATE chats SET title = $2, status = $3, runnable = $4, archived = $5, updated = $6, project = $7, indexed = FALSE WHERE id = $1`,
-		a.ID, now.Title, string(now.Status), now.runnable, now.Archived, now.Updated.UnixMilli(), now.Project)
+	return tx.Queue(ctx, `UPDATE chats SET title = $2, status = $3, runnable = $4, archived = $5, updated = $6, project = $7, folded = $8, indexed = FALSE WHERE id = $1`,
+		a.ID, now.Title, string(now.Status), now.runnable, now.Archived, now.Updated.UnixMilli(), now.Project, strings.ToLower(now.Title))
 }
 
 func (a *appender) insertRows(ctx context.Context, tx *db.Tx) error {

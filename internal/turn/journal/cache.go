@@ -22,8 +22,9 @@ type cached struct {
 	id    string
 	users int // guarded by the cache's mutex
 
-	mu    sync.Mutex
-	state *chat.State
+	mu           sync.Mutex
+	state        *chat.State
+	checkpointed int64 // the event as of which its checkpoint was read or written
 }
 
 func newCache() *cache {

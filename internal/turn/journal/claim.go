@@ -113,11 +113,13 @@ func (c *Claim) Update(ctx context.Context, commands ...Command) error {
 // After [db.ErrAway], call it again with the same facts. If the commit had landed
 // after all, that records nothing, and the notes of then's last call stand.
 func (c *Claim) Advance(ctx context.Context, facts Command, then func(chat.Task, *chat.State)) error {
-	var t *transaction
-	err := errAlone
-	for grouped := c.journal.groups != nil && c.doubt == nil; errors.Is(err, errAlone); grouped = false {
-		t = &transaction{then: then, epoch: c.epoch.Load(), doubt: c.doubt, undrafted: c.undrafted.Load(), grouped: grouped}
-		err = c.append(ctx, t, []Command{facts})
+	try := func(grouped bool) (*transaction, error) {
+		t := &transaction{then: then, epoch: c.epoch.Load(), doubt: c.doubt, undrafted: c.undrafted.Load(), grouped: grouped}
+		return t, c.append(ctx, t, []Command{facts})
+	}
+	t, err := try(c.journal.groups != nil && c.doubt == nil)
+	if errors.Is(err, errGroupFailed) {
+		t, err = try(false)
 	}
 	switch rows := t.self.rows; {
 	case errors.Is(err, errLanded):

@@ -24,10 +24,9 @@ func (c Chat) Delete(ctx context.Context) error {
 		case row.Status == chat.Running:
 			return problem.Conflict.Errorf("Chat %s is running. Stop it first.", c.ID)
 		}
-		family, err = db.All(ctx, tx, db.Column[string], `DELETE FROM chats WHERE id = $1 OR parent = $1 RETURNING id`, c.ID)
+		family, err = Drop(ctx, tx, c.ID)
 		for i := 0; err == nil && i < len(family); i++ {
-			err = errors.Join(tx.Queue(ctx, `DELETE FROM events WHERE chat = $1`, family[i]),
-				tx.Queue(ctx, `INSERT INTO deleted_chats (id) VALUES ($1)`, family[i]))
+			err = tx.Queue(ctx, `INSERT INTO deleted_chats (id) VALUES ($1)`, family[i])
 		}
 		return err
 	})
@@ -39,6 +38,15 @@ func (c Chat) Delete(ctx context.Context) error {
 		c.journal.tell(readers(id), worker(id), lists(c.Owner))
 	}
 	return c.journal.FinishDeleting(context.WithoutCancel(ctx))
+}
+
+// Drop deletes the rows of a chat and its jobs, whatever they are doing, and returns their ids.
+func Drop(ctx context.Context, tx *db.Tx, id string) (family []string, err error) {
+	family, err = db.All(ctx, tx, db.Column[string], `DELETE FROM chats WHERE id = $1 OR parent = $1 RETURNING id`, id)
+	for i := 0; err == nil && i < len(family); i++ {
+		err = tx.Queue(ctx, `DELETE FROM events WHERE chat = $1`, family[i])
+	}
+	return family, err
 }
 
 // FinishDeleting removes the files of deleted chats, also after a crash came between, and frees their rows' space.

@@ -122,7 +122,7 @@ func (f *family) workAll(t *rapid.T) {
 }
 
 func (f *family) approve(t *rapid.T) {
-	cards, _ := f.journal.Cards(t.Context(), "me")
+	cards, _ := f.journal.Cards(t.Context(), "me", "")
 	for _, card := range cards {
 		if err := f.journal.Chat("me", card.Chat).Update(t.Context(), func(s *chat.State) ([]chat.Event, error) {
 			if card.Value.Budget {
@@ -187,7 +187,7 @@ func (f *family) check(t *rapid.T) {
 			t.Fatalf("a job is\n%+v\nand its parent\n%+v", s, parent)
 		}
 	}
-	if cards, _ := f.journal.Cards(t.Context(), "me"); underWay > atOnce || parent.Activity() == chat.Waiting && len(cards) == 0 {
+	if cards, _ := f.journal.Cards(t.Context(), "me", ""); underWay > atOnce || parent.Activity() == chat.Waiting && len(cards) == 0 {
 		t.Fatalf("%d jobs are under way; the parent is %s, with %d cards", underWay, parent.Activity(), len(cards))
 	}
 }

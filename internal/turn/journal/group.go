@@ -1,21 +1,24 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/project"
 )
 
 // On PostgreSQL, workers' steps share transactions, as all writes do on SQLite. A group
-// takes two round trips and a few statements, whatever its size. Its members hold
+// takes a few round trips and statements, whatever its size. Its members hold
 // their states already, so no two are of one family.
 const groupLanes, groupSize = 2, 128
 
-// errAlone says that nothing was recorded, maybe through another's fault, and that a try of its own will tell.
-var errAlone = errors.New("the group has failed")
+// errGroupFailed says that nothing was recorded, maybe through another's fault, and that a try alone will tell.
+var errGroupFailed = errors.New("the group has failed")
 
 type step struct {
 	*transaction
@@ -28,25 +31,27 @@ func (j *Journal) commitInGroup(ctx context.Context, t *transaction, commands []
 	j.groups.Join(mine, func(group []*step) {
 		err := j.db.Write(ctx, func(tx *db.Tx) error { return j.runGroup(ctx, tx, group) })
 		if err != nil && !errors.Is(err, db.ErrAway) {
-			err = fmt.Errorf("%w: %w", errAlone, err)
+			err = fmt.Errorf("%w: %w", errGroupFailed, err)
 		}
 		for _, s := range group {
-			s.err = err
+			s.err = cmp.Or(s.err, err)
 		}
 	})
 	return mine.err
 }
 
 func (j *Journal) runGroup(ctx context.Context, tx *db.Tx, group []*step) error {
-	var members []*appender
-	for _, s := range group {
-		members = append(members, s.members...)
-	}
-	if err := openAll(ctx, tx, members); err != nil {
+	tips, projects, err := lockAll(ctx, tx, group)
+	if err != nil {
 		return err
 	}
 	var spent []spending
 	for _, s := range group {
+		// One that is gone or lost has written nothing, so the rest go on.
+		if s.err = s.openAt(ctx, tx, tips); s.err != nil {
+			continue
+		}
+		s.projects = projects
 		if err := s.decide(ctx, tx, s.commands); err != nil {
 			return err
 		}
@@ -55,34 +60,34 @@ func (j *Journal) runGroup(ctx context.Context, tx *db.Tx, group []*step) error 
 	return j.updateLedger(ctx, tx, spent)
 }
 
-// openAll is [appender.open] for many. It locks in the order of ids, in which a parent comes before its jobs.
-func openAll(ctx context.Context, tx *db.Tx, members []*appender) error {
-	var ids, projects []string
-	for _, a := range members {
-		if ids = append(ids, a.ID); a.state.Project != "" {
-			projects = append(projects, a.state.Project)
+// lockAll takes chats in the order of their ids, in which a parent comes before its jobs, and then their projects.
+func lockAll(ctx context.Context, tx *db.Tx, group []*step) (tips []tip, projects map[string]project.Access, err error) {
+	var ids, projectIDs []string
+	for _, s := range group {
+		if ids = append(ids, s.head.ID, s.self.ID); s.head.state.Project != "" {
+			projectIDs = append(projectIDs, s.head.state.Project)
 		}
 	}
 	// A row that a paused node holds must keep only its own chat waiting.
-	err := errors.Join(tx.Queue(ctx, `SET LOCAL lock_timeout = 500`), tx.Queue(ctx, `SELECT FROM chats WHERE id = ANY($1) ORDER BY id FOR UPDATE`, ids))
-	if projects != nil {
-		err = errors.Join(err, tx.Queue(ctx, `SELECT FROM projects WHERE id = ANY($1) ORDER BY id FOR UPDATE`, projects))
+	err = errors.Join(tx.Queue(ctx, `SET LOCAL lock_timeout = 500`), tx.Queue(ctx, `SELECT FROM chats WHERE id = ANY($1) ORDER BY id FOR UPDATE`, ids))
+	if err == nil {
+		tips, err = db.All(ctx, tx, readTip, selectTip+`WHERE id = ANY($1)`, ids)
 	}
-	if err != nil {
-		return err
+	if err == nil && projectIDs != nil {
+		projects, err = project.AccessOfAll(ctx, tx, projectIDs)
 	}
-	tips, err := db.All(ctx, tx, readTip, selectTip+`WHERE id = ANY($1)`, ids)
-	if err != nil {
-		return err
-	}
-	for _, a := range members {
+	return tips, projects, err
+}
+
+func (s *step) openAt(ctx context.Context, tx *db.Tx, tips []tip) error {
+	for _, a := range s.members {
 		i := slices.IndexFunc(tips, func(t tip) bool { return t.ID == a.ID })
 		if i < 0 {
-			return fmt.Errorf("chat %s is gone", a.ID)
+			return a.orMissing(sql.ErrNoRows)
 		}
 		if err := a.reach(ctx, tx, tips[i]); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.checkClaim(ctx, tx)
 }

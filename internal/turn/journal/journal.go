@@ -8,12 +8,10 @@ package journal
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"tidebreak/internal/blob"
@@ -36,6 +34,7 @@ type Journal struct {
 
 	db      *db.DB
 	dir     string
+	build   string
 	states  *cache
 	signals signals
 	holds   holds
@@ -48,9 +47,9 @@ type Journal struct {
 
 // New returns the journal in a database. Each chat's files go in a directory under dir.
 func New(database *db.DB, dir string) *Journal {
-	j := &Journal{db: database, dir: dir, states: newCache(), holds: holds{byHead: map[string]hold{}}, drafts: make(chan struct{}, draftsAtOnce)}
+	j := &Journal{db: database, dir: dir, build: thisBuild(), states: newCache(), holds: holds{byHead: map[string]hold{}}, drafts: make(chan struct{}, draftsAtOnce)}
 	if database.Postgres() != nil {
-		j.groups, j.stripe = db.NewGroups[*step](groupLanes, groupSize), mathrand.N(period)
+		j.groups, j.stripe = db.NewGroups[*step](groupLanes, groupSize), rand.N(period)
 	}
 	return j
 }
@@ -84,7 +83,7 @@ func (j *Journal) CreateWith(ctx context.Context, owner string, write func(*db.T
 	return c, c.append(ctx, &transaction{create: true, with: write}, commands)
 }
 
-func newID() string { return strings.ToLower(rand.Text()[:12]) }
+func newID() string { return db.NewID(12) }
 
 // Update runs commands in order, all or nothing, and records what follows from them.
 func (c Chat) Update(ctx context.Context, commands ...Command) error {
@@ -99,18 +98,27 @@ func (c Chat) update(ctx context.Context, t *transaction, commands []Command) er
 		_ = c.Update(ctx)
 	case err == nil && t.granted != "":
 		// The decision stands either way, and a chat that misses this catches up when it is next touched.
-		_ = c.journal.ProjectChanged(ctx, c.Owner, t.granted, false)
+		_ = c.journal.ProjectChanged(ctx, c.Owner, t.granted)
 	}
 	return err
 }
 
 // View calls look with the chat's present state, which is valid until look returns.
 func (c Chat) View(ctx context.Context, look func(*chat.State)) error {
-	row, err := c.Summary(ctx)
-	if err == nil && row.Project != "" {
-		err = c.followProject(ctx, row.Project)
+	if _, err := c.Summary(ctx); err != nil {
+		return err
 	}
-	if err != nil {
+	var project string
+	var revision int64
+	err := c.view(ctx, func(s *chat.State) {
+		if project, revision = s.Project, s.SharedRevision(); project == "" {
+			look(s)
+		}
+	})
+	if err != nil || project == "" {
+		return err
+	}
+	if err := c.followProject(ctx, project, revision); err != nil {
 		return err
 	}
 	return c.view(ctx, look)
@@ -119,7 +127,7 @@ func (c Chat) View(ctx context.Context, look func(*chat.State)) error {
 func (c Chat) view(ctx context.Context, look func(*chat.State)) error {
 	cached := c.journal.states.acquire(c.ID)
 	defer c.journal.states.release(cached)
-	if err := c.catchUp(ctx, c.journal.db, cached.state); err != nil {
+	if err := c.load(ctx, cached); err != nil {
 		return err
 	}
 	look(cached.state)

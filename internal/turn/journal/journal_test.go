@@ -109,7 +109,7 @@ func TestAnotherOwnerSeesNothing(t *testing.T) {
 	for owner, want := range map[string]int{"owner": 1, "other": 0} {
 		chats, err := j.Chats(ctx, owner, journal.Query{Title: "PRIV", Limit: 10})
 		must(t, err)
-		folders, err := j.Folders(ctx, owner)
+		folders, err := j.Folders(ctx, owner, "")
 		if err != nil || len(chats) != want || len(folders) != want {
 			t.Errorf("%s sees %v and %v: %v", owner, chats, folders, err)
 		}

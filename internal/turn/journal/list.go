@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"encoding/json"
 	"math"
 	"strings"
 	"time"
@@ -28,9 +27,9 @@ func (j *Journal) Chats(ctx context.Context, owner string, q Query) ([]Summary, 
 	if q.After.ID != "" {
 		updated = q.After.Updated.UnixMilli()
 	}
-	pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(db.Text(q.Title)) + "%"
+	pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(db.Text(strings.ToLower(q.Title))) + "%"
 	return db.All(ctx, j.db, readSummary, selectSummary+`WHERE owner = $1 AND parent = '' AND archived = $2 AND (updated, id) < ($3, $4)
-		AND lower(title) LIKE lower($5) ESCAPE '!' AND ($7 = '' OR project = $7) ORDER BY updated DESC, id DESC LIMIT $6`,
+		AND folded LIKE $5 ESCAPE '!' AND ($7 = '' OR project = $7) ORDER BY updated DESC, id DESC LIMIT $6`,
 		owner, q.Archived, updated, db.Text(q.After.ID), pattern, q.Limit, q.Project)
 }
 
@@ -66,26 +65,31 @@ type Listed[T any] struct {
 }
 
 // Cards returns an owner's waiting cards: the newest step's first, each step's in its order.
-func (j *Journal) Cards(ctx context.Context, owner string) ([]Listed[chat.Card], error) {
-	return list[chat.Card](ctx, j, owner, "cards")
+// This list and those below are narrowed to one chat and its jobs, if one is named.
+func (j *Journal) Cards(ctx context.Context, owner, only string) ([]Listed[chat.Card], error) {
+	return list[chat.Card](ctx, j, owner, only, "cards")
 }
 
 // Grants returns an owner's standing grants, the newest first.
-func (j *Journal) Grants(ctx context.Context, owner string) ([]Listed[permit.Grant], error) {
-	return list[permit.Grant](ctx, j, owner, "grants")
+func (j *Journal) Grants(ctx context.Context, owner, only string) ([]Listed[permit.Grant], error) {
+	return list[permit.Grant](ctx, j, owner, only, "grants")
 }
 
 // Folders returns an owner's connected folders, the newest first.
-func (j *Journal) Folders(ctx context.Context, owner string) ([]Listed[permit.Folder], error) {
-	return list[permit.Folder](ctx, j, owner, "folders")
+func (j *Journal) Folders(ctx context.Context, owner, only string) ([]Listed[permit.Folder], error) {
+	return list[permit.Folder](ctx, j, owner, only, "folders")
 }
 
 // Off returns what an owner's chats have switched off.
-func (j *Journal) Off(ctx context.Context, owner string) ([]Listed[string], error) {
-	return list[string](ctx, j, owner, "off")
+func (j *Journal) Off(ctx context.Context, owner, only string) ([]Listed[string], error) {
+	return list[string](ctx, j, owner, only, "off")
 }
 
-func list[T any](ctx context.Context, j *Journal, owner, name string) ([]Listed[T], error) {
+func list[T any](ctx context.Context, j *Journal, owner, only, name string) ([]Listed[T], error) {
+	where, args := `l.owner = $1`, []any{owner, name}
+	if only != "" {
+		where, args = `c.owner = $1 AND l.chat IN (SELECT id FROM chats WHERE id = $3 OR parent = $3)`, append(args, db.Text(only))
+	}
 	return db.All(ctx, j.db, func(scan db.Scan) (l Listed[T], err error) {
 		var at int64
 		var body []byte
@@ -93,10 +97,10 @@ func list[T any](ctx context.Context, j *Journal, owner, name string) ([]Listed[
 			return l, err
 		}
 		l.Since = time.UnixMilli(at)
-		return l, json.Unmarshal(body, &l.Value)
+		return l, chat.Unmarshal(body, &l.Value)
 	}, `SELECT l.chat, c.title, COALESCE(p.title, ''), l.at, l.body
 		FROM listings l JOIN chats c ON c.id = l.chat LEFT JOIN chats p ON p.id = c.parent
-		WHERE l.owner = $1 AND l.list = $2 ORDER BY l.at DESC, l.chat, l.rank`, owner, name)
+		WHERE `+where+` AND l.list = $2 ORDER BY l.at DESC, l.chat, l.rank`, args...)
 }
 
 type listingKey struct{ list, id string }
@@ -133,7 +137,7 @@ func (a *appender) updateListings(ctx context.Context, tx *db.Tx, before map[lis
 		if delete(before, key); existed && old.version == now.version {
 			continue
 		}
-		body, err := json.Marshal(now.value)
+		body, err := chat.Marshal(now.value)
 		if err != nil {
 			return err
 		}

@@ -1,11 +1,14 @@
 package journal
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -58,4 +61,17 @@ func (hs *holds) release(c Chat) error {
 	}
 	delete(hs.byHead, head)
 	return h.lock.Close()
+}
+
+// LockUndoing keeps two clicks, in any processes, from reversing one swap twice.
+func (c Chat) LockUndoing(ctx context.Context) (io.Closer, error) {
+	if _, err := c.Summary(ctx); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(c.dir(), "undoing"))
+	err := os.MkdirAll(c.dir(), 0o700)
+	if err == nil {
+		_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
+	}
+	return lock, err
 }

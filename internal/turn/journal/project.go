@@ -19,9 +19,12 @@ func (t *transaction) share(ctx context.Context, tx *db.Tx) error {
 	if head.state.Project == "" {
 		return nil
 	}
-	access, err := project.AccessOf(ctx, tx, head.Owner, head.state.Project)
-	if err != nil {
-		return err
+	access, known := t.projects[head.state.Project]
+	if !known {
+		var err error
+		if access, err = project.AccessOf(ctx, tx, head.Owner, head.state.Project); err != nil {
+			return err
+		}
 	}
 	now := chat.Shared{Revision: access.Revision}
 	for _, folder := range access.Folders {
@@ -59,16 +62,19 @@ func (t *transaction) tellProject(ctx context.Context, tx *db.Tx, events []chat.
 		return nil
 	}
 	t.granted, t.head.listsChanged = t.head.state.Project, true
+	delete(t.projects, t.granted)
 	if _, err := project.Change(ctx, tx, t.head.Owner, t.granted, edits...); err != nil {
 		return err
 	}
 	return t.share(ctx, tx)
 }
 
-// ProjectChanged has a project's chats take a change in now: those that wait or run, and the idle ones too if asked.
-func (j *Journal) ProjectChanged(ctx context.Context, owner, id string, idleToo bool) error {
+// ProjectChanged has a project's chats take a change in now: those that wait or run, and those whose own grants
+// may have ended with a folder. The rest catch up when they are next read.
+func (j *Journal) ProjectChanged(ctx context.Context, owner, id string) error {
 	ctx = context.WithoutCancel(ctx)
-	members, err := j.chats(ctx, `SELECT owner, id FROM chats WHERE owner = $1 AND project = $2 AND (status <> 'idle' OR $3)`, owner, id, idleToo)
+	members, err := j.chats(ctx, `SELECT owner, id FROM chats WHERE owner = $1 AND project = $2
+		AND (status <> 'idle' OR EXISTS (SELECT 1 FROM listings WHERE chat = chats.id AND list = 'grants'))`, owner, id)
 	for _, c := range members {
 		if failure := c.Update(ctx); problem.KindOf(failure) != problem.NotFound {
 			err = errors.Join(err, failure)
@@ -77,14 +83,17 @@ func (j *Journal) ProjectChanged(ctx context.Context, owner, id string, idleToo 
 	return err
 }
 
+// ProjectDeleted is ProjectChanged, and takes all of its chats out of it in the lists.
+func (j *Journal) ProjectDeleted(ctx context.Context, owner, id string) error {
+	failure := j.ProjectChanged(ctx, owner, id)
+	_, err := j.db.Exec(context.WithoutCancel(ctx), `UPDATE chats SET project = '' WHERE owner = $1 AND project = $2`, owner, id)
+	return errors.Join(failure, err)
+}
+
 // followProject brings a chat that is about to be read up to its project.
-func (c Chat) followProject(ctx context.Context, id string) error {
+func (c Chat) followProject(ctx context.Context, id string, seen int64) error {
 	revision, err := project.RevisionOf(ctx, c.journal.db, c.Owner, id)
-	behind := false
-	if err == nil {
-		err = c.view(ctx, func(s *chat.State) { behind = s.SharedRevision() != revision })
-	}
-	if behind {
+	if err == nil && (revision != seen || revision == 0) {
 		return c.Update(ctx)
 	}
 	return err

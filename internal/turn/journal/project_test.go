@@ -51,7 +51,7 @@ func (m member) change(edit project.Edit) {
 }
 
 func (m member) cards() []journal.Listed[chat.Card] {
-	cards, err := m.journal.Cards(m.t.Context(), "me")
+	cards, err := m.journal.Cards(m.t.Context(), "me", "")
 	m.check(err)
 	return cards
 }

@@ -34,8 +34,8 @@ func (c Chat) Read(ctx context.Context, after int64, each func(Row) bool) error 
 func (c Chat) read(ctx context.Context, q db.Querier, after int64, each func(Row) bool) error {
 	for {
 		rows, err := db.All(ctx, q, readRow,
-			`SELECT seq, at, type, status, body FROM events WHERE chat = $1 AND owner = $2 AND seq > $3 ORDER BY seq LIMIT 256`,
-			db.Text(c.ID), c.Owner, after)
+			`SELECT seq, at, type, status, body FROM events WHERE chat = $1 AND owner = $2 AND seq > $3 ORDER BY seq LIMIT $4`,
+			db.Text(c.ID), c.Owner, after, batch)
 		if err != nil {
 			return err
 		}

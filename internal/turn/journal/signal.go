@@ -11,7 +11,7 @@ import (
 // no data and never blocks its sender, so a slow listener delays nobody.
 type Signal struct {
 	C       chan struct{}
-	topic   string
+	topics  []string
 	signals *signals
 }
 
@@ -19,8 +19,10 @@ type Signal struct {
 func (s *Signal) Close() {
 	s.signals.mu.Lock()
 	defer s.signals.mu.Unlock()
-	if delete(s.signals.byTopic[s.topic], s); len(s.signals.byTopic[s.topic]) == 0 {
-		delete(s.signals.byTopic, s.topic)
+	for _, topic := range s.topics {
+		if delete(s.signals.byTopic[topic], s); len(s.signals.byTopic[topic]) == 0 {
+			delete(s.signals.byTopic, topic)
+		}
 	}
 }
 
@@ -41,6 +43,18 @@ func (j *Journal) ListChanges(owner string) *Signal { return j.signals.listen(li
 // ListsChanged raises that signal in every process, for a list that is kept elsewhere.
 func (j *Journal) ListsChanged(owner string) { j.tell(lists(owner)) }
 
+// Listen signals each Tell of some topics, in any process. A topic is a short line of text.
+func (j *Journal) Listen(topics ...string) *Signal {
+	var names []string
+	for _, topic := range topics {
+		names = append(names, named(topic))
+	}
+	return j.signals.listen(names...)
+}
+
+// Tell raises those signals.
+func (j *Journal) Tell(topic string) { j.tell(named(topic)) }
+
 // Refresh raises every signal in every process, for when some may have been missed.
 func (j *Journal) Refresh() { j.tell(db.Everything) }
 
@@ -53,23 +67,26 @@ func (j *Journal) tell(topics ...string) {
 func readers(chat string) string { return "r" + chat }
 func worker(chat string) string  { return "w" + chat }
 func lists(owner string) string  { return "l" + owner }
+func named(topic string) string  { return "t" + topic }
 
 type signals struct {
 	mu      sync.Mutex
 	byTopic map[string]map[*Signal]bool
 }
 
-func (s *signals) listen(topic string) *Signal {
+func (s *signals) listen(topics ...string) *Signal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byTopic == nil {
 		s.byTopic = map[string]map[*Signal]bool{}
 	}
-	if s.byTopic[topic] == nil {
-		s.byTopic[topic] = map[*Signal]bool{}
+	signal := &Signal{make(chan struct{}, 1), topics, s}
+	for _, topic := range topics {
+		if s.byTopic[topic] == nil {
+			s.byTopic[topic] = map[*Signal]bool{}
+		}
+		s.byTopic[topic][signal] = true
 	}
-	signal := &Signal{make(chan struct{}, 1), topic, s}
-	s.byTopic[topic][signal] = true
 	return signal
 }
 

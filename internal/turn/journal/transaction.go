@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/project"
 	"tidebreak/internal/turn/chat"
 )
 
@@ -31,8 +32,9 @@ type transaction struct {
 
 	head, self *appender // the same, unless the chat is a job
 	members    []*appender
-	wasBehind  bool   // its project
-	granted    string // the project that it added a grant to
+	projects   map[string]project.Access // those that its group has locked, by id
+	wasBehind  bool                      // its project
+	granted    string                    // the project that it added a grant to
 }
 
 // head is the chat itself, or its parent if it is a job.
@@ -54,7 +56,7 @@ func (c Chat) append(ctx context.Context, t *transaction, commands []Command) (e
 	for _, a := range t.members {
 		// A long journal is folded before the transaction, where it holds nobody up.
 		if a.state.Seq == 0 && !t.create {
-			if err := a.catchUp(ctx, j.db, a.state); err != nil {
+			if err := a.load(ctx, a.cached); err != nil {
 				return err
 			}
 		}
@@ -103,6 +105,9 @@ func (t *transaction) run(ctx context.Context, tx *db.Tx, commands []Command) er
 			return err
 		}
 	}
+	if err := t.checkClaim(ctx, tx); err != nil {
+		return err
+	}
 	if err := t.decide(ctx, tx, commands); err != nil {
 		return err
 	}
@@ -115,9 +120,6 @@ func (t *transaction) decide(ctx context.Context, tx *db.Tx, commands []Command)
 		if err := t.inherit(tx); err != nil {
 			return err
 		}
-	}
-	if err := t.checkClaim(ctx, tx); err != nil {
-		return err
 	}
 	if t.with != nil {
 		if err := t.with(tx, t.self.Chat); err != nil {

@@ -2562,8 +2562,6 @@ export interface components {
             verified: boolean;
         };
         Command: {
-            /** @description It asks even in Allow all */
-            always_asks?: boolean;
             /** @description Where it starts, if not at the top of the workspace */
             dir?: string;
             folders?: components["schemas"]["Folder"][];
@@ -3068,8 +3066,8 @@ export interface components {
             withdrawn?: boolean;
         };
         Job: {
-            /** @description The ids of its waiting cards, with spaces between */
-            cards?: string;
+            /** @description The ids of its waiting cards */
+            cards?: string[];
             /** @description Also the id of its own chat */
             id: string;
             name: string;

@@ -162,7 +162,7 @@ func (a *audit) start(c *call) string {
 		return "a search started before the user had set it up"
 	case a.mode == permit.Plan && c.Action.Class != permit.Fetch:
 		return "a change started in Plan mode"
-	case !c.approved && c.Action.Command != nil && c.Action.Command.AlwaysAsks:
+	case !c.approved && c.Action.AlwaysAsks:
 	case c.approved, a.mode == permit.Allow, a.mode == permit.Auto && c.Action.Class == permit.Workspace, a.granted(c.Action):
 		return ""
 	}
