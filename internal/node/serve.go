@@ -11,12 +11,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"tidebreak/internal/heap"
 	"tidebreak/internal/problem"
 	"tidebreak/web"
 )
@@ -108,9 +108,7 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 			n.runner.Serve(ctx)
 			return nil
 		}
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(300) // A server would sooner spend memory than time.
-		}
+		heap.Spend()
 		defer context.AfterFunc(asked, func() { time.AfterFunc(drainTime, stop) })()
 		return n.cluster.Serve(asked.Done())
 	})

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"reflect"
-	"sync"
 	"time"
 	"unsafe"
 
@@ -28,10 +27,8 @@ var exactly = json.JoinOptions(json.FormatNilSliceAsNull(true), json.FormatNilMa
 
 // exposed returns s as a type of the same layout, in which an encoder sees every field.
 func (s *State) exposed() any {
-	return reflect.NewAt(exposedState(), unsafe.Pointer(s)).Interface() //nolint:gosec // Only the fields' names and tags differ.
+	return reflect.NewAt(expose(reflect.TypeFor[State]()), unsafe.Pointer(s)).Interface() //nolint:gosec // Only the fields' names and tags differ.
 }
-
-var exposedState = sync.OnceValue(func() reflect.Type { return expose(reflect.TypeFor[State]()) })
 
 func expose(t reflect.Type) reflect.Type {
 	switch kind := t.Kind(); {
