@@ -15,7 +15,7 @@ DESKTOP_TAGS := desktop,gtk3,production
 NPM := scripts/with-node npm --prefix web --silent
 
 .PHONY: help dev build desktop generate lint test test-all test-postgres test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
-.PHONY: release test-release keyring
+.PHONY: release test-release keyring endurance
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
@@ -35,7 +35,7 @@ generate: web/node_modules/.package-lock.json ## Rebuild the web app's types and
 
 lint: $(LINT) web/node_modules/.package-lock.json ## Lint and type-check all code, and vet it for every system of a release
 	$(NPM) run lint
-	$(LINT) run --build-tags realparts,realmodel,office,live,keyring,postgres
+	$(LINT) run --build-tags realparts,realmodel,office,live,keyring,postgres,faults
 	for target in linux/arm64 darwin/arm64 windows/amd64; do CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go vet ./... || exit; done
 	CGO_ENABLED=0 GOOS=windows go vet -tags $(DESKTOP_TAGS) ./cmd/tidebreak-desktop
 
@@ -46,7 +46,7 @@ test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and
 	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^($(TEAM_TESTS))$$'
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) test
 
-test-all: test test-postgres test-desktop firefox office keyring test-release soak real-model ## Also run the slow suites
+test-all: test test-postgres test-desktop firefox office keyring test-release soak endurance real-model ## Also run the slow suites
 
 test-postgres: web/node_modules/.package-lock.json ## Run the rest of the Chromium suite on PostgreSQL too
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) run test-postgres
@@ -72,8 +72,11 @@ test-release: ## Install from the package, the archive and a clone, and use each
 	$(MAKE) release TARGETS=linux/$$(go env GOARCH)
 	scripts/test-release
 
-soak: ## Kill the binary 1,000 times in mid-turn
-	go test -count=1 -timeout 60m -v ./e2e -run TestSoak -kills 1000 -seed $$(date +%s)
+soak: ## Kill the binary 1,000 times in mid-turn, with the race detector in it
+	go test -count=1 -timeout 120m -v ./e2e -run TestSoak -kills 1000 -seed $$(date +%s) $(if $(RACE),-races)
+
+endurance: ## Keep a server at mixed work for an hour, and look for leaks. Linux only.
+	scripts/with-bubblewrap go test -count=1 -timeout 70m -v -tags faults ./e2e -run TestEndurance
 
 real-model: ## Run turns with a small real model on llama.cpp and Ollama
 	sh e2e/realmodel/setup.sh

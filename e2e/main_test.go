@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -26,18 +27,21 @@ import (
 
 var binary, self string
 
+var findRaces = flag.Bool("races", false, "build tidebreak with the race detector, and fail on any report")
+
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "ledger" {
 		serveLedger(os.Args[2])
 		return
 	}
+	flag.Parse()
 	dir, err := os.MkdirTemp("", "tidebreak-e2e-")
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // It is only scratch.
 	binary = filepath.Join(dir, "tidebreak.exe")
-	out, buildErr := exec.Command("go", "build", "-o", binary, "tidebreak/cmd/tidebreak").CombinedOutput()
+	out, buildErr := exec.Command("go", "build", fmt.Sprint("-race=", *findRaces), "-o", binary, "tidebreak/cmd/tidebreak").CombinedOutput()
 	if self, err = os.Executable(); errors.Join(err, buildErr) != nil {
 		log.Panicf("%v %v\n%s", err, buildErr, out)
 	}
@@ -86,7 +90,23 @@ func newUser(t testing.TB, m model.Model) *user {
 		"TIDEBREAK_OPENAI_COMPATIBLE_BASE_URL=" + provider.URL + "/v1",
 		"TIDEBREAK_SECRET_KEY=" + strings.Repeat("A", 43) + "=", // keeps tests out of the real credential store
 	}
+	if *findRaces {
+		u.failOnRaces()
+	}
 	return u
+}
+
+// failOnRaces has reports written to files, since a process that is killed has no exit code to tell of them.
+func (u *user) failOnRaces() {
+	reports := filepath.Join(u.t.TempDir(), "race")
+	u.env = append(u.env, "GORACE=atexit_sleep_ms=0 log_path="+reports)
+	u.t.Cleanup(func() {
+		found, _ := filepath.Glob(reports + ".*")
+		for _, path := range found {
+			report, err := os.ReadFile(path)
+			u.t.Error(string(report), err)
+		}
+	})
 }
 
 func must(t testing.TB, err error) {
