@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -27,7 +28,7 @@ import (
 
 const (
 	stagingDir = "restoring"
-	// swappingMark is there for as long as the data folder is part old and part new.
+	// swappingMark is there for as long as the data folder is part old and part new. It is the folder that gathers the old.
 	swappingMark = "restore-unfinished"
 )
 
@@ -36,11 +37,15 @@ func useLock(dataDir string) *flock.Flock { return flock.New(filepath.Join(dataD
 // Hold keeps a data folder from being restored, until it is closed.
 func Hold(dataDir string) (io.Closer, error) {
 	lock := useLock(dataDir)
-	if held, err := lock.TryRLock(); !held && err == nil { // Opening the database names any other fault.
+	held, err := lock.TryRLock()
+	if !held && err == nil { // Opening the database names any other fault.
 		return nil, problem.Conflict.Errorf("A backup is being restored into %s. Try again when that has ended.", dataDir)
 	}
 	if _, err := os.Lstat(filepath.Join(dataDir, swappingMark)); err == nil {
 		return nil, errors.Join(problem.Conflict.Errorf("Restoring a backup into %s was cut short. Run `tidebreak restore` again.", dataDir), lock.Close())
+	}
+	if held {
+		_ = blob.RemoveAll(filepath.Join(dataDir, stagingDir)) // A restore that was killed left it.
 	}
 	return lock, nil
 }
@@ -112,7 +117,7 @@ func (a *Archive) Restore(ctx context.Context, dataDir, url string) (aside strin
 	defer lock.Close() //nolint:errcheck // The lock goes with the process anyway.
 	staging := filepath.Join(dataDir, stagingDir)
 	if err := blob.RemoveAll(staging); err != nil {
-		return "", err
+		return "", unwritable(dataDir, err)
 	}
 	defer func() { err = errors.Join(err, blob.RemoveAll(staging)) }()
 	if err := a.extract(ctx, staging); err != nil {
@@ -124,7 +129,7 @@ func (a *Archive) Restore(ctx context.Context, dataDir, url string) (aside strin
 	if err := a.loadDatabase(ctx, staging, url); err != nil {
 		return "", err
 	}
-	return swap(dataDir, staging)
+	return swap(dataDir, staging, os.Rename)
 }
 
 func unwritable(dataDir string, cause error) error {
@@ -240,29 +245,37 @@ func stopTurns(ctx context.Context, j *journal.Journal) error {
 	return err
 }
 
-// swap deletes nothing, and leaves the key and the token where they are.
-func swap(dataDir, staging string) (aside string, err error) {
-	mark := filepath.Join(dataDir, swappingMark)
-	if err := errors.Join(os.WriteFile(mark, nil, 0o600), blob.Dir(dataDir).Sync()); err != nil {
+// swap leaves the key and the token where they are. However often it is cut short, the old data ends up in one folder.
+func swap(dataDir, staging string, rename func(from, to string) error) (aside string, err error) {
+	old := filepath.Join(dataDir, swappingMark)
+	if err := errors.Join(os.MkdirAll(old, 0o700), blob.Dir(dataDir).Sync()); err != nil {
 		return "", err
 	}
+	move := func(from, to, name string) error {
+		if err := rename(filepath.Join(from, name), filepath.Join(to, name)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
 	for _, name := range append([]string{db.SQLiteName, db.SQLiteName + "-wal", db.SQLiteName + "-shm"}, kept...) {
-		if _, absent := os.Lstat(filepath.Join(dataDir, name)); absent == nil {
-			if aside == "" {
-				if aside, err = os.MkdirTemp(dataDir, time.Now().Format("before-restore-2006-01-02-")); err != nil {
-					return "", err
-				}
-			}
-			if err := os.Rename(filepath.Join(dataDir, name), filepath.Join(aside, name)); err != nil {
-				return aside, err
-			}
+		if _, err = os.Lstat(filepath.Join(old, name)); err == nil {
+			err = blob.RemoveAll(filepath.Join(dataDir, name)) // An earlier try took it from a backup.
+		} else if errors.Is(err, fs.ErrNotExist) {
+			err = move(dataDir, old, name)
 		}
-		if err := os.Rename(filepath.Join(staging, name), filepath.Join(dataDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return aside, err
+		if err == nil {
+			err = move(staging, dataDir, name)
+		}
+		if err != nil {
+			return "", err
 		}
 	}
-	if err := blob.Dir(dataDir).Sync(); err != nil {
-		return aside, err
+	if err := errors.Join(blob.Dir(old).Sync(), blob.Dir(dataDir).Sync()); err != nil || os.Remove(old) == nil { // That is if it is empty.
+		return "", err
 	}
-	return aside, os.Remove(mark)
+	aside = filepath.Join(dataDir, time.Now().Format("before-restore-2006-01-02-")+strings.ToLower(rand.Text()[:8]))
+	if err := rename(old, aside); err != nil {
+		return "", err
+	}
+	return aside, nil
 }
