@@ -35,7 +35,7 @@ var layers = [][]string{
 	{"permit"},
 	{"oauth", "host", "team/audit"},
 	{"snapshot", "secret", "db/dbtest", "team/users"},
-	{"db", "blob", "child", "egress", "scrub", "logs"},
+	{"db", "blob", "child", "disk", "egress", "scrub", "logs"},
 	{"problem", "loopback", "rank", "sleep", "quota"},
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"tidebreak/internal/app"
 	"tidebreak/internal/db"
+	"tidebreak/internal/disk"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
 	"tidebreak/internal/index"
@@ -114,6 +115,7 @@ func define[In, Out any](id, route, summary string, handle func(context.Context,
 // defineUnlisted makes an operation after which other windows need not fetch their lists again.
 func defineUnlisted[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
 	method, path, _ := strings.Cut(route, " ")
+	handle = despiteTheDisk(method == http.MethodDelete || strings.HasSuffix(path, "/stop"), handle)
 	op := Operation[In, Out]{method, prefix + path, handle}
 	routes = append(routes, func(api huma.API, server *Server) {
 		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody}
@@ -131,6 +133,17 @@ func defineUnlisted[In, Out any](id, route, summary string, handle func(context.
 		})
 	})
 	return op
+}
+
+// despiteTheDisk words a disk's faults. What frees space or takes back authority is urgent, and may use the reserve.
+func despiteTheDisk[In, Out any](urgent bool, handle func(context.Context, session, In) (Out, error)) func(context.Context, session, In) (Out, error) {
+	return func(ctx context.Context, s session, in In) (Out, error) {
+		if urgent {
+			defer disk.Reserve(s.DataDir).Lend()()
+		}
+		out, err := handle(ctx, s, in)
+		return out, disk.Explain(err)
+	}
 }
 
 // databaseAway is the type that tells this 503 from one about a provider or a connected app.

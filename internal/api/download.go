@@ -26,6 +26,7 @@ type attachment struct {
 const anyBytes = "application/octet-stream"
 
 func defineDownload[In any](id, path, summary string, handle func(context.Context, session, In) (attachment, error)) Download[In] {
+	handle = despiteTheDisk(false, handle)
 	routes = append(routes, func(api huma.API, server *Server) {
 		described := huma.Operation{OperationID: id, Method: http.MethodGet, Path: prefix + path, Summary: summary, Responses: map[string]*huma.Response{
 			"200": {Description: "The file", Content: map[string]*huma.MediaType{anyBytes: {Schema: &huma.Schema{Type: "string", Format: "binary"}}}},

@@ -15,6 +15,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"tidebreak/internal/disk"
 	"tidebreak/internal/extract"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/source"
@@ -45,7 +46,7 @@ func (s session) upload(ctx context.Context, content io.Reader, name, encoding s
 	}
 	if doubt, ok := errors.AsType[*extract.EncodingError](err); ok {
 		return UploadUpdate{Error: err.Error(), Code: problem.Invalid.Status(), Encodings: doubt.Choices}
-	} else if err != nil {
+	} else if err = disk.Explain(err); err != nil {
 		return UploadUpdate{Error: err.Error(), Code: problem.KindOf(err).Status()}
 	}
 	return UploadUpdate{Source: &added}

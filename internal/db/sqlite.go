@@ -111,7 +111,7 @@ func explain(path string, err error) error {
 	case primary == sqlite3.SQLITE_IOERR:
 		return problem.Unavailable.Errorf("%s could not be written (%w). Check the disk, and any quota or file size limit: all that was accepted before is safe.", path, err)
 	case primary == sqlite3.SQLITE_READONLY, primary == sqlite3.SQLITE_CANTOPEN, errors.Is(err, syscall.EACCES), errors.Is(err, syscall.EROFS):
-		return problem.Unavailable.Errorf("%s can't be opened for writing (%w). Mend its permissions, or set TIDEBREAK_DATA_DIR to another folder.", path, err)
+		return problem.Unavailable.Errorf("%s can't be opened for writing (%w). Mend its permissions, see that its disk isn't read-only, or set TIDEBREAK_DATA_DIR to another folder.", path, err)
 	case primary == sqlite3.SQLITE_NOTADB, primary == sqlite3.SQLITE_CORRUPT:
 		return problem.Unavailable.Errorf("%s is damaged, or is not Tidebreak's (%w). Put a backup in its place with `tidebreak restore`, or move it aside to start afresh.", path, err)
 	case primary == sqlite3.SQLITE_BUSY:

@@ -1,10 +1,11 @@
 //go:build unix
 
-package doctor
+package disk
 
 import "golang.org/x/sys/unix"
 
-func freeSpace(dir string) (uint64, error) {
+// Free returns how many more bytes fit on the disk that holds dir.
+func Free(dir string) (uint64, error) {
 	var stat unix.Statfs_t
 	err := unix.Statfs(dir, &stat)
 	return stat.Bavail * uint64(stat.Bsize), err

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"tidebreak/internal/disk"
 )
 
 const (
@@ -49,7 +51,7 @@ func isShared(path string) bool {
 
 func checkSpace(dir string) Check {
 	const name, remedy = "Disk space", " Free some, for instance by deleting old chats."
-	free, err := freeSpace(dir)
+	free, err := disk.Free(dir)
 	found := humanize.Bytes(free) + " is free."
 	switch {
 	case err != nil:

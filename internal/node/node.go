@@ -20,6 +20,7 @@ import (
 	"tidebreak/internal/api"
 	"tidebreak/internal/app"
 	"tidebreak/internal/backup"
+	"tidebreak/internal/disk"
 	"tidebreak/internal/egress"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
@@ -66,10 +67,13 @@ func Open(ctx context.Context, dataDir string, log *slog.Logger) (*Node, error) 
 	if err != nil {
 		return nil, err
 	}
+	takeBack := disk.Reserve(dataDir).Lend()
 	database, err := openDatabase(ctx, dataDir)
+	takeBack()
 	if err != nil {
 		return nil, errors.Join(err, hold.Close())
 	}
+	disk.Reserve(dataDir).Fill()
 	chats := journal.New(database, filepath.Join(dataDir, "chats"))
 	chats.Ended = logFailure(log)
 	secrets := secret.New(database, dataDir)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"tidebreak/internal/permit"
@@ -99,6 +100,10 @@ func (p place) failed(done string, err error) error {
 		return fmt.Errorf("There is no %s. %s", p, p.whereElse())
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%s can't be %s: the system denies access. Tell the user.", p, done)
+	case errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("%s can't be %s: its disk is read-only. Tell the user, or write to the workspace.", p, done)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("%s can't be %s: its disk is full. Ask the user to free some space.", p, done)
 	}
 	// The system's own error names only the last part of the path, or a temporary file.
 	if e, ok := errors.AsType[*fs.PathError](err); ok {

@@ -83,7 +83,7 @@ func (e ending) hints() (hints []string) {
 		hint("a command that has connected folders can't open Unix sockets. Copy the files to the workspace, and run it without the folders.")
 	}
 	if e.mentions("file too large", "no space left") {
-		hint("there is a limit on the size of files, and /tmp counts as memory.")
+		hint("there is a limit on the size of files, and /tmp counts as memory. Otherwise a disk is full, and the user must free some space.")
 	}
 	return hints
 }
