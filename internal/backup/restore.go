@@ -10,9 +10,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,6 +22,7 @@ import (
 
 	"tidebreak/internal/blob"
 	"tidebreak/internal/db"
+	"tidebreak/internal/disk"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/schedule"
 	"tidebreak/internal/turn/chat"
@@ -152,10 +155,10 @@ func (a *Archive) extract(ctx context.Context, staging string) error {
 		top, _, _ := strings.Cut(f.Name, "/")
 		switch {
 		case f.Name == manifestName, stopped.Err() != nil, err != nil:
-		case !filepath.IsLocal(f.Name) || top != databaseDir && !slices.Contains(kept, top):
+		case !filepath.IsLocal(f.Name) || path.Clean(f.Name) != strings.TrimSuffix(f.Name, "/") || top != databaseDir && !slices.Contains(kept, top):
 			err = a.damaged(errors.New("it has a file that no backup has"))
 		case f.Mode().IsDir():
-			last, err = append(last, f), root.MkdirAll(f.Name, 0o700)
+			last, err = append(last, f), a.blame(root.MkdirAll(f.Name, 0o700))
 		case f.Mode()&fs.ModeSymlink != 0:
 			last = append(last, f)
 		default:
@@ -177,10 +180,18 @@ func (a *Archive) extract(ctx context.Context, staging string) error {
 			err = root.Symlink(string(target), f.Name)
 		}
 		if err != nil {
-			return err
+			return a.blame(err)
 		}
 	}
 	return nil
+}
+
+// blame takes a file that can't be made for the backup's fault, unless it is the disk's.
+func (a *Archive) blame(err error) error {
+	if err == nil || problem.KindOf(disk.Explain(err)) != problem.Unexpected || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPERM) {
+		return err
+	}
+	return a.damaged(err)
 }
 
 func (a *Archive) unpack(root *os.Root, f *zip.File) error {
@@ -191,7 +202,7 @@ func (a *Archive) unpack(root *os.Root, f *zip.File) error {
 	defer content.Close()
 	file, err := root.OpenFile(f.Name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
-		return a.damaged(err)
+		return a.blame(err)
 	}
 	_, err = io.Copy(file, content)
 	if _, ours := errors.AsType[*fs.PathError](err); err != nil && !ours {
@@ -201,17 +212,17 @@ func (a *Archive) unpack(root *os.Root, f *zip.File) error {
 }
 
 func (a *Archive) loadDatabase(ctx context.Context, staging, url string) (err error) {
-	dump, path := filepath.Join(staging, databaseDir), filepath.Join(staging, db.SQLiteName)
+	dump, file := filepath.Join(staging, databaseDir), filepath.Join(staging, db.SQLiteName)
 	var database *db.DB
 	if a.Postgres {
 		if err := db.LoadPostgres(ctx, url, dump, a.Format); err != nil {
 			return err
 		}
 		database, err = db.OpenPostgres(ctx, url)
-	} else if err = os.Rename(filepath.Join(dump, db.SQLiteName), path); err != nil {
+	} else if err = os.Rename(filepath.Join(dump, db.SQLiteName), file); err != nil {
 		return a.damaged(errors.New("it has no database"))
 	} else {
-		database, err = db.OpenSQLite(ctx, path)
+		database, err = db.OpenSQLite(ctx, file)
 	}
 	if err != nil {
 		return err
