@@ -80,10 +80,11 @@ func splitPort(entry string) (name, port string) {
 
 // CanonicalHost spells a name or an address as a policy does.
 func CanonicalHost(host string) string {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	if address, err := netip.ParseAddr(host); err == nil {
 		return address.Unmap().String()
 	}
-	return strings.TrimSuffix(strings.ToLower(host), ".")
+	return host
 }
 
 // Lists reports whether the policy's hosts take in a canonical host, and whether by its very name and not a wildcard.
