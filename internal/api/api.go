@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -98,8 +99,12 @@ type None struct{}
 // routes holds each operation's registration. Only a process that listens pays for running them.
 var routes []func(huma.API, *Server)
 
-// maxBody leaves room for the largest message, escaped.
-const maxBody = 8 * chat.MaxMessage
+const (
+	// maxBody leaves room for the largest message, escaped.
+	maxBody = 8 * chat.MaxMessage
+	// bodyTime is enough for that at a megabit a second.
+	bodyTime = 5 * time.Minute
+)
 
 // define makes an operation from a route such as "GET /chats/{chat}".
 func define[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
@@ -118,7 +123,7 @@ func defineUnlisted[In, Out any](id, route, summary string, handle func(context.
 	handle = despiteTheDisk(method == http.MethodDelete || strings.HasSuffix(path, "/stop"), handle)
 	op := Operation[In, Out]{method, prefix + path, handle}
 	routes = append(routes, func(api huma.API, server *Server) {
-		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody}
+		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody, BodyReadTimeout: bodyTime}
 		if _, empty := any(*new(Out)).(None); empty {
 			described.DefaultStatus = http.StatusNoContent
 			huma.Register(api, described, func(ctx context.Context, in *In) (*None, error) {

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"path"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"tidebreak/internal/frame"
 	"tidebreak/internal/team/gateway"
@@ -37,9 +40,13 @@ func (s *Server) Handler(web http.Handler) http.Handler {
 	mux.HandleFunc("POST /sign-in/finish", s.withSSO(s.finishOIDC))
 	mux.HandleFunc("POST "+gateway.TokenPath, s.serveGatewayToken)
 	mux.Handle(prefix+"/", s.signedIn(s.limited(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength > maxBody && r.URL.Path != uploadPath && r.URL.Path != gateway.RepliesPath {
+		switch {
+		case r.ContentLength == 0, r.URL.Path == uploadPath, r.URL.Path == gateway.RepliesPath:
+		case r.ContentLength > maxBody:
 			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is over the limit of %d MiB. Send less at a time.", maxBody>>20))
 			return
+		default: // Notepad and PowerShell put a byte order mark before JSON. The server still closes the body that it made.
+			r.Body = io.NopCloser(transform.NewReader(r.Body, unicode.BOMOverride(transform.Nop)))
 		}
 		w.Header().Set("Cache-Control", "no-store")
 		private.ServeHTTP(w, r)
@@ -83,6 +90,7 @@ func (s *Server) describe(mux *http.ServeMux) huma.API {
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
+	config.Transformers = append(config.Transformers, withoutValues)
 	api := humago.New(mux, config)
 	for _, register := range routes {
 		register(api, s)
@@ -91,6 +99,16 @@ func (s *Server) describe(mux *http.ServeMux) huma.API {
 	describeUpload(api.OpenAPI())
 	describeGatewayReply(api.OpenAPI())
 	return api
+}
+
+// withoutValues keeps a refusal from repeating what was sent, which may be megabytes long or hold a key.
+func withoutValues(_ huma.Context, _ string, response any) (any, error) {
+	if refusal, ok := response.(*huma.ErrorModel); ok {
+		for _, detail := range refusal.Errors {
+			detail.Value = nil
+		}
+	}
+	return response, nil
 }
 
 // schemaName adds the package to the names that say too little without it.
