@@ -25,7 +25,7 @@ var (
 	errChanged  = errors.New("it changed while it was in use. Look at it again first")
 	errIsDir    = errors.New("it is a folder. See its files with list_dir")
 	errSpecial  = errors.New("it is a pipe, a socket or a device, not a file")
-	errTooLarge = fmt.Errorf("it is over the limit of %d MiB a file", maxFile>>20)
+	errTooLarge = fmt.Errorf("it is over the limit of %d MiB a file. Use a command on it", maxFile>>20)
 )
 
 // openDir opens p, which is a directory.

@@ -180,7 +180,9 @@ func (c *connection) unusable(what string, cause error) error {
 		return problem.Unavailable.Errorf("The MCP server %q %w", c.name, refused)
 	}
 	remedy := "Check that its command runs in a terminal and serves MCP over stdio, and that it has the variables that it needs."
-	if c.config.remote() {
+	if errors.Is(cause, errTooMany) {
+		remedy = "Set it up to offer fewer."
+	} else if c.config.remote() {
 		remedy = "Check its URL, and that it is running."
 	}
 	return problem.Unavailable.Errorf("The MCP server %q %s: %w\n%s", c.name, what, c.hidden.Error(c.link.explain(cause)), remedy)
