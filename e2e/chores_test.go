@@ -46,6 +46,7 @@ func newHousehold(t *testing.T, u *user) *household {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(u.dir, name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(u.dir, name), []byte(content), 0o600))
 	}
+	u.run(0, "model", "set", "openai-compatible/scripted", "--context", "64000") // With none known, no chat is compacted.
 	u.run(0, "mcp-server", "add", "ledger", "--", self, "ledger", os.DevNull)
 	u.run(0, "api", "add", "tides", "--base-url", service.URL, "--operation", "high GET /high")
 	h.app, h.lasting = u.run(0, "app", "import", "app"), u.run(0, "chat", "create", "--permission-mode", "allow")
