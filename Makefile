@@ -11,11 +11,12 @@ TEAM_TESTS = $(shell grep -l '^//go:build.*postgres' e2e/*.go | xargs grep -oh '
 # The race detector needs a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
+FUZZTIME ?= 20s
 DESKTOP_TAGS := desktop,gtk3,production
 NPM := scripts/with-node npm --prefix web --silent
 
 .PHONY: help dev build desktop generate lint test test-all test-postgres test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
-.PHONY: release test-release keyring disks endurance
+.PHONY: release test-release keyring fuzz fuzz-api disks limits endurance
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
@@ -46,7 +47,7 @@ test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and
 	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^($(TEAM_TESTS))$$'
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) test
 
-test-all: test test-postgres test-desktop firefox office keyring test-release disks soak endurance real-model ## Also run the slow suites
+test-all: test test-postgres test-desktop firefox office keyring test-release fuzz fuzz-api disks limits soak endurance real-model ## Also run the slow suites
 
 test-postgres: web/node_modules/.package-lock.json ## Run the rest of the Chromium suite on PostgreSQL too
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) run test-postgres
@@ -72,8 +73,17 @@ test-release: ## Install from the package, the archive and a clone, and use each
 	$(MAKE) release TARGETS=linux/$$(go env GOARCH)
 	scripts/test-release
 
+limits: ## Try each large limit from both sides, with 1 GiB for the server. Linux only.
+	scripts/with-bubblewrap go test -count=1 -timeout 30m -v -tags faults ./e2e -run TestLimits
+
 soak: ## Kill the binary 1,000 times in mid-turn, with the race detector in it
 	go test -count=1 -timeout 120m -v ./e2e -run TestSoak -kills 1000 -seed $$(date +%s) $(if $(RACE),-races)
+
+fuzz: ## Run every fuzz target for FUZZTIME
+	scripts/fuzz $(FUZZTIME)
+
+fuzz-api: ## Send generated requests to every operation, in a sandbox. Linux only.
+	scripts/with-bubblewrap scripts/with-schemathesis scripts/fuzz-api
 
 disks: ## Fill the data folder's disk and make it read-only, in a namespace. Linux only.
 	go test -count=1 -tags faults -exec 'unshare --map-root-user --mount' ./e2e -run TestDisk
