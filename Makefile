@@ -16,7 +16,7 @@ DESKTOP_TAGS := desktop,gtk3,production
 NPM := scripts/with-node npm --prefix web --silent
 
 .PHONY: help dev build desktop generate lint test test-all test-postgres test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
-.PHONY: release test-release keyring fuzz fuzz-api disks limits endurance
+.PHONY: release test-release keyring fuzz fuzz-api faults limits endurance
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
@@ -47,7 +47,7 @@ test: lint ## Lint, and test on SQLite, on PostgreSQL, with real MCP servers and
 	scripts/with-bubblewrap scripts/with-postgres go test -count=1 -tags postgres ./e2e -run '^($(TEAM_TESTS))$$'
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) test
 
-test-all: test test-postgres test-desktop firefox office keyring test-release fuzz fuzz-api disks limits soak endurance real-model ## Also run the slow suites
+test-all: test test-postgres test-desktop firefox office keyring test-release fuzz fuzz-api faults limits soak endurance real-model ## Also run the slow suites
 
 test-postgres: web/node_modules/.package-lock.json ## Run the rest of the Chromium suite on PostgreSQL too
 	scripts/with-bubblewrap scripts/with-postgres scripts/with-chromium $(NPM) run test-postgres
@@ -85,8 +85,9 @@ fuzz: ## Run every fuzz target for FUZZTIME
 fuzz-api: ## Send generated requests to every operation, in a sandbox. Linux only.
 	scripts/with-bubblewrap scripts/with-schemathesis scripts/fuzz-api
 
-disks: ## Fill the data folder's disk and make it read-only, in a namespace. Linux only.
+faults: ## Meet full and read-only disks, killed restores, and a database whose clock jumps. Linux only.
 	go test -count=1 -tags faults -exec 'unshare --map-root-user --mount' ./e2e -run TestDisk
+	scripts/with-postgres go test -count=1 -tags faults,postgres ./e2e -run TestClock
 
 endurance: ## Keep a server at mixed work for an hour, and look for leaks. Linux only.
 	scripts/with-bubblewrap go test -count=1 -timeout 70m -v -tags faults ./e2e -run TestEndurance

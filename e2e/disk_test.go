@@ -33,7 +33,7 @@ type smallDisk struct {
 func mountAt(t *testing.T, dir string) smallDisk {
 	must(t, os.Mkdir(dir, 0o700))
 	if err := unix.Mount("none", dir, "tmpfs", 0, "size=64m,mode=700"); err != nil {
-		t.Fatalf("%v: run `make disks`", err)
+		t.Fatalf("%v: run `make faults`", err)
 	}
 	t.Cleanup(func() { must(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 	return smallDisk{t, dir}

@@ -49,8 +49,6 @@ func (s server) with(token string) *server {
 	return &s
 }
 
-type object = map[string]any
-
 func jsonOf(value any) string {
 	if value == nil {
 		return ""

@@ -25,7 +25,7 @@ const (
 // Join lets this process hold leases, until leave is called. Its workers run in ctx. Call it once.
 func (c *Cluster) Join(ctx context.Context) (leave func(), err error) {
 	c.member = ctx
-	if err := c.beat(ctx); err != nil {
+	if _, err := c.beat(ctx); err != nil {
 		return nil, db.ErrAway
 	}
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -40,25 +40,27 @@ func (c *Cluster) Join(ctx context.Context) (leave func(), err error) {
 	}, nil
 }
 
-func (c *Cluster) beat(ctx context.Context) error {
+// beat returns when the lease ends, by the database's clock.
+func (c *Cluster) beat(ctx context.Context) (time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, leaseTime/2)
 	defer cancel()
-	_, err := c.pool.Exec(ctx, `INSERT INTO nodes (id, expires) VALUES ($1, `+now+` + $2) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires`,
-		c.id, leaseTime.Milliseconds())
-	return err
+	var expires int64
+	err := c.pool.QueryRow(ctx, `INSERT INTO nodes (id, expires) VALUES ($1, `+now+` + $2) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires RETURNING expires`,
+		c.id, leaseTime.Milliseconds()).Scan(&expires)
+	return time.UnixMilli(expires), err
 }
 
 func (c *Cluster) keepUp(ctx context.Context) {
 	ticker := time.NewTicker(beatInterval)
 	defer ticker.Stop()
-	inTouchSince, lastBeat, away := time.Now(), time.Now(), false
+	inTouchSince, lastExpires, away := time.Now(), time.Time{}, false
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		err := c.beat(ctx)
+		expires, err := c.beat(ctx)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil && !away:
@@ -69,10 +71,10 @@ func (c *Cluster) keepUp(ctx context.Context) {
 		if away = err != nil; away {
 			continue
 		}
-		if time.Since(lastBeat) > leaseTime/2 {
+		if expires.Sub(lastExpires).Abs() > leaseTime/2 { // Beats were missed, or the clock was set.
 			inTouchSince = time.Now()
 		}
-		lastBeat = time.Now()
+		lastExpires = expires
 		if err := c.sweep(ctx, time.Since(inTouchSince) > settleTime); err != nil && ctx.Err() == nil {
 			c.Log.Warn("Unfinished turns could not be handed out, and will be tried again.", "error", err)
 		}
@@ -106,13 +108,14 @@ func (c *Cluster) sweep(ctx context.Context, settled bool) error {
 }
 
 // buryTheDead frees the chats of nodes that have gone silent. It ends their connections, which may hold locks.
+// A lease that is too long is from before the clock was set back.
 func (c *Cluster) buryTheDead(ctx context.Context) error {
 	var dead int
 	if err := c.pool.QueryRow(ctx, `
-		WITH dead AS (DELETE FROM nodes WHERE id IN (SELECT id FROM nodes WHERE expires < `+now+` FOR UPDATE SKIP LOCKED) RETURNING id)
+		WITH dead AS (DELETE FROM nodes WHERE id IN (SELECT id FROM nodes WHERE expires - `+now+` NOT BETWEEN 0 AND $1 FOR UPDATE SKIP LOCKED) RETURNING id)
 		SELECT (SELECT count(*) FROM dead), (
 			SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE usename = current_user AND application_name IN (SELECT id FROM dead)
-		)`).Scan(&dead, nil); err != nil {
+		)`, 2*leaseTime.Milliseconds()).Scan(&dead, nil); err != nil {
 		return err
 	}
 	freed, err := c.pool.Exec(ctx, `UPDATE chats SET worker = '', epoch = epoch + 1 WHERE id IN (
