@@ -162,6 +162,9 @@ func (r *reader) noteMessage(ctx context.Context, row journal.Row, items []trans
 			r.lastID = max(r.lastID+1, row.At.UnixMilli()<<10)
 			added, err = tx.Exec(ctx, `INSERT INTO messages (id, chat, owner, seq, words) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
 				r.lastID, r.chat.ID, r.chat.Owner, row.Seq, words)
+			if added == 0 && err == nil { // An import's messages share one moment, so pass all that are in.
+				r.lastID, err = db.One(ctx, tx, db.Column[int64], `SELECT COALESCE(max(id), $2) FROM messages WHERE chat = $1 AND id > $2`, r.chat.ID, r.lastID)
+			}
 		}
 		return err
 	})
