@@ -143,7 +143,7 @@ func (st Store) Forget(owner string, sources []Source) {
 // prune looks once a day.
 func (Store) prune(dir string) {
 	stamp := filepath.Join(dir, "pruned")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < 24*time.Hour {
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < 24*time.Hour {
 		return
 	}
 	entries, _ := os.ReadDir(dir) // At first there is no directory.

@@ -171,7 +171,8 @@ func (r *Registry) kept(ctx context.Context, s setup) (l listing, fresh bool) {
 	if err != nil {
 		return nil, false
 	}
-	return l, time.Now().UnixMilli() < expires
+	left := time.Until(time.UnixMilli(expires))
+	return l, left > 0 && left <= keptFor // With more left, the clock had been ahead.
 }
 
 // keep stores a listing if it can. One that is lost is only fetched again.

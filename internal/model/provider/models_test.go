@@ -130,6 +130,10 @@ func TestAHostedListingKeepsForADay(t *testing.T) {
 	if asked := server.asked.Load(); asked != 3 {
 		t.Errorf("it was asked %d times, want 3", asked)
 	}
+	_, err := f.db.Exec(t.Context(), `UPDATE model_listings SET expires = expires + $1`, 2*keptFor.Milliseconds()) // The clock is set back.
+	f.must(err)
+	server.models.Store(`{"id":"grok-4.5","context_length":3000}`)
+	f.wantKnown(ref, 3000, 2)
 	f.set("xai", "", "another")
 	f.wantKnown(ref, 500000, 2)
 }
