@@ -68,7 +68,7 @@ func withinBase64(secret string) (all []string) {
 
 // otherEscapes are those that don't follow from a character's number.
 var otherEscapes = map[rune]string{
-	'\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`, ' ': `|\+`,
+	'\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`, '\b': `|\\+b`, '\f': `|\\+f`, ' ': `|\+`,
 	'&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '"': "|&quot;", '\'': "|&apos;",
 }
 
