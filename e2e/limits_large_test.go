@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"compress/zlib"
+	"context"
 	endian "encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -110,15 +111,26 @@ var largeLimits = []limit{
 		}
 		return nil
 	}},
-	{"an output", 100 << 20, "100 MiB", func(p *prober, n int) error {
-		id := p.chat()
-		p.run(0, "--chat", id, "-p", fmt.Sprintf(`=> call exec {"command":"mkdir -p output; truncate -s %d output/a"} => say Done.`, n))
-		if len(call[[]any](p.t, p.server, "GET /api/v1/chats/"+id+"/outputs", "")) == 1 {
-			return nil
+	{"things passed to an agent", 100, "100", func(p *prober, n int) error {
+		var files []string
+		for range n {
+			files = append(files, p.note("Text"))
 		}
-		told, _ := json.Marshal(call[api.Transcript](p.t, p.server, "GET /api/v1/chats/"+id+"/transcript", "").Items[1:])
-		return fmt.Errorf("%s", told)
+		arguments, _ := json.Marshal(object{"task": "Read", "files": files})
+		return p.tool("spawn_agent", string(arguments))
 	}},
+	{"outputs", 500, "500", func(p *prober, n int) error { return p.outputs(n, fmt.Sprintf("seq %d | xargs touch", n)) }},
+	{"an output", 100 << 20, "100 MiB", func(p *prober, n int) error { return p.outputs(1, fmt.Sprintf("truncate -s %d a", n)) }},
+}
+
+// outputs runs a command in output/, and returns what the user is told unless it made so many.
+func (p *prober) outputs(want int, command string) error {
+	id := p.chat()
+	told, err := p.command("--chat", id, "-p", fmt.Sprintf(`=> call exec {"command":"mkdir -p output; cd output; %s"} => say Done.`, command)).CombinedOutput()
+	if must(p.t, err); len(call[[]any](p.t, p.server, "GET /api/v1/chats/"+id+"/outputs", "")) == want {
+		return nil
+	}
+	return fmt.Errorf("%s", regexp.MustCompile(`(?m)^Output: .*\n`).ReplaceAll(told, nil))
 }
 
 // blackPNG is written a row at a time, in colour, which takes the most memory to read.
@@ -145,7 +157,9 @@ func TestLimitsWithLittleMemory(t *testing.T) {
 			pid := p.server.cmd.Process.Pid
 			must(t, unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: 1 << 30, Max: 1 << 30}, nil))
 			p.try(t, l)
-			if err := p.ask("GET /messages?q=words", ""); err != nil { // This indexes all that was sent.
+			patience, done := context.WithTimeout(t.Context(), 2*time.Minute)
+			defer done()
+			if _, err := api.SearchChats.Call(patience, p.client, api.MessageQuery{Text: "words"}); err != nil { // This indexes all that was sent.
 				t.Error(err)
 			}
 			status, err := os.ReadFile(fmt.Sprint("/proc/", pid, "/status"))

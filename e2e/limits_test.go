@@ -16,6 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
 	"tidebreak/internal/api"
 	"tidebreak/internal/model/scripted"
 )
@@ -172,6 +175,21 @@ var smallLimits = []limit{
 		return p.ask("GET /messages?q="+url.QueryEscape(strings.Repeat("é", n)), "")
 	}},
 	{"hits of a search", 1000, "1000", func(p *prober, n int) error { return p.ask(fmt.Sprint("GET /messages?q=a&limit=", n), "") }},
+	{"chats that a connection follows", 100, "100", func(p *prober, n int) error {
+		socket, _, err := websocket.Dial(p.t.Context(), p.server.URL+"/api/v1/live", &websocket.DialOptions{Subprotocols: []string{"tidebreak", "bearer." + p.server.Token}}) //nolint:bodyclose // Dial closes it.
+		must(p.t, err)
+		defer socket.CloseNow() //nolint:errcheck // The test is over.
+		for range n {
+			must(p.t, wsjson.Write(p.t.Context(), socket, api.Subscription{Follow: p.chat()}))
+			var update object
+			for update["type"] != "configured" {
+				if must(p.t, wsjson.Read(p.t.Context(), socket, &update)); update["type"] == "error" {
+					return fmt.Errorf("%v", update)
+				}
+			}
+		}
+		return nil
+	}},
 	{"agents at once", 500, "500", func(p *prober, n int) error { return p.ask("PATCH /settings", object{"agents_at_once": n}) }},
 	{"a user's instructions", 64 << 10, "64 KiB", func(p *prober, n int) error {
 		defer func() { must(p.t, p.ask("PATCH /settings", object{"instructions": ""})) }()

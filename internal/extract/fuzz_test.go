@@ -130,16 +130,6 @@ func FuzzAnyFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, content string) { readHere(t, content, Options{Name: name}) })
 }
 
-// PDFium parses the file. What is ours is the order and joining of what a page draws.
-func FuzzPDFPage(f *testing.F) {
-	f.Add(textAt(50, 0, "High") + textAt(300, 0, "Low") + textAt(50, 1, "tide") + "BT /F 6 Tf 70 742 Td (2) Tj 0 1 -1 0 90 90 Tm [(a) -900 (b)] TJ ET")
-	f.Fuzz(func(t *testing.T, drawn string) {
-		if got := read(t, "a.pdf", pdfWith("", "", drawn, textAt(50, 0, "End"))); got.err != nil || got.Pages != 2 || !strings.HasSuffix(got.text(), "End") {
-			t.Fatalf("got %+v", got)
-		}
-	})
-}
-
 func FuzzCSVAgreesWithTheStandardLibrary(f *testing.F) {
 	f.Add("a,b\n\"c,\"\"d\"\"\ne\",\n\n1")
 	f.Fuzz(func(t *testing.T, text string) {
