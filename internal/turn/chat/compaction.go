@@ -165,6 +165,7 @@ func (e Compacted) apply(s *State) {
 		}
 	}
 	s.compaction = compaction{count: s.compaction.count + 1, summary: e.Summary, opening: len(s.history) - e.Kept, fresh: true}
+	s.forgetSayings()
 }
 
 // Compacting reports whether a compaction is under way or due.

@@ -36,6 +36,22 @@ func (s *State) keepDecision(c *call, d Decision) {
 	}
 }
 
+// leastSaying is the shortest that one is cut to.
+const leastSaying = 400
+
+// forgetSayings drops those that no later recap has room for, so that a chat's memory doesn't grow with its age.
+func (s *State) forgetSayings() {
+	task, sizes := 0, make([]int, len(s.sayings))
+	for i, w := range s.sayings {
+		if sizes[i] = len(w.text) + 2; !w.onCard {
+			task = i
+		}
+	}
+	if from := min(firstToKeep(sizes, maxCompacted, leastSaying), task-1); from > 1 {
+		s.sayings = slices.Concat(s.sayings[:1], s.sayings[from:])
+	}
+}
+
 // recap stands for the messages before end. The user's words get this many bytes.
 func (s *State) recap(end, wordsRoom int) string {
 	var tasks, sources, calls []string
@@ -102,9 +118,8 @@ func (s *State) words(end, room int) (texts []string) {
 		}
 	}
 	taskRoom, sizes[task] = min(len(said[task].text), max(taskRoom+sizes[task], room/2)), 0
-	const least = 400
-	from := min(firstToKeep(sizes, room-taskRoom, least), max(1, len(said)-1))
-	level := max(Level(slices.Delete(sizes, 1, from), room-taskRoom), least)
+	from := min(firstToKeep(sizes, room-taskRoom, leastSaying), max(1, len(said)-1))
+	level := max(Level(slices.Delete(sizes, 1, from), room-taskRoom), leastSaying)
 	for i, w := range said {
 		switch {
 		case i == task:
