@@ -12,11 +12,13 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"tidebreak/internal/app"
 	"tidebreak/internal/db"
+	"tidebreak/internal/disk"
 	"tidebreak/internal/guide"
 	"tidebreak/internal/host"
 	"tidebreak/internal/index"
@@ -97,8 +99,12 @@ type None struct{}
 // routes holds each operation's registration. Only a process that listens pays for running them.
 var routes []func(huma.API, *Server)
 
-// maxBody leaves room for the largest message, escaped.
-const maxBody = 8 * chat.MaxMessage
+const (
+	// maxBody leaves room for the largest message, escaped.
+	maxBody = 8 * chat.MaxMessage
+	// bodyTime is enough for that at a megabit a second.
+	bodyTime = 5 * time.Minute
+)
 
 // define makes an operation from a route such as "GET /chats/{chat}".
 func define[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
@@ -114,9 +120,10 @@ func define[In, Out any](id, route, summary string, handle func(context.Context,
 // defineUnlisted makes an operation after which other windows need not fetch their lists again.
 func defineUnlisted[In, Out any](id, route, summary string, handle func(context.Context, session, In) (Out, error)) Operation[In, Out] {
 	method, path, _ := strings.Cut(route, " ")
+	handle = despiteTheDisk(method == http.MethodDelete || strings.HasSuffix(path, "/stop"), handle)
 	op := Operation[In, Out]{method, prefix + path, handle}
 	routes = append(routes, func(api huma.API, server *Server) {
-		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody}
+		described := huma.Operation{OperationID: id, Method: method, Path: op.path, Summary: summary, MaxBodyBytes: maxBody, BodyReadTimeout: bodyTime}
 		if _, empty := any(*new(Out)).(None); empty {
 			described.DefaultStatus = http.StatusNoContent
 			huma.Register(api, described, func(ctx context.Context, in *In) (*None, error) {
@@ -131,6 +138,17 @@ func defineUnlisted[In, Out any](id, route, summary string, handle func(context.
 		})
 	})
 	return op
+}
+
+// despiteTheDisk words a disk's faults. What frees space or takes back authority is urgent, and may use the reserve.
+func despiteTheDisk[In, Out any](urgent bool, handle func(context.Context, session, In) (Out, error)) func(context.Context, session, In) (Out, error) {
+	return func(ctx context.Context, s session, in In) (Out, error) {
+		if urgent {
+			defer disk.Reserve(s.DataDir).Lend()()
+		}
+		out, err := handle(ctx, s, in)
+		return out, disk.Explain(err)
+	}
 }
 
 // databaseAway is the type that tells this 503 from one about a provider or a connected app.

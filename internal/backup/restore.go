@@ -4,14 +4,17 @@ import (
 	"archive/zip"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,6 +22,7 @@ import (
 
 	"tidebreak/internal/blob"
 	"tidebreak/internal/db"
+	"tidebreak/internal/disk"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/schedule"
 	"tidebreak/internal/turn/chat"
@@ -27,7 +31,7 @@ import (
 
 const (
 	stagingDir = "restoring"
-	// swappingMark is there for as long as the data folder is part old and part new.
+	// swappingMark is there for as long as the data folder is part old and part new. It is the folder that gathers the old.
 	swappingMark = "restore-unfinished"
 )
 
@@ -36,11 +40,15 @@ func useLock(dataDir string) *flock.Flock { return flock.New(filepath.Join(dataD
 // Hold keeps a data folder from being restored, until it is closed.
 func Hold(dataDir string) (io.Closer, error) {
 	lock := useLock(dataDir)
-	if held, err := lock.TryRLock(); !held && err == nil { // Opening the database names any other fault.
+	held, err := lock.TryRLock()
+	if !held && err == nil { // Opening the database names any other fault.
 		return nil, problem.Conflict.Errorf("A backup is being restored into %s. Try again when that has ended.", dataDir)
 	}
 	if _, err := os.Lstat(filepath.Join(dataDir, swappingMark)); err == nil {
 		return nil, errors.Join(problem.Conflict.Errorf("Restoring a backup into %s was cut short. Run `tidebreak restore` again.", dataDir), lock.Close())
+	}
+	if held {
+		_ = blob.RemoveAll(filepath.Join(dataDir, stagingDir)) // A restore that was killed left it.
 	}
 	return lock, nil
 }
@@ -112,7 +120,7 @@ func (a *Archive) Restore(ctx context.Context, dataDir, url string) (aside strin
 	defer lock.Close() //nolint:errcheck // The lock goes with the process anyway.
 	staging := filepath.Join(dataDir, stagingDir)
 	if err := blob.RemoveAll(staging); err != nil {
-		return "", err
+		return "", unwritable(dataDir, err)
 	}
 	defer func() { err = errors.Join(err, blob.RemoveAll(staging)) }()
 	if err := a.extract(ctx, staging); err != nil {
@@ -124,7 +132,7 @@ func (a *Archive) Restore(ctx context.Context, dataDir, url string) (aside strin
 	if err := a.loadDatabase(ctx, staging, url); err != nil {
 		return "", err
 	}
-	return swap(dataDir, staging)
+	return swap(dataDir, staging, os.Rename)
 }
 
 func unwritable(dataDir string, cause error) error {
@@ -147,10 +155,10 @@ func (a *Archive) extract(ctx context.Context, staging string) error {
 		top, _, _ := strings.Cut(f.Name, "/")
 		switch {
 		case f.Name == manifestName, stopped.Err() != nil, err != nil:
-		case !filepath.IsLocal(f.Name) || top != databaseDir && !slices.Contains(kept, top):
+		case !filepath.IsLocal(f.Name) || path.Clean(f.Name) != strings.TrimSuffix(f.Name, "/") || top != databaseDir && !slices.Contains(kept, top):
 			err = a.damaged(errors.New("it has a file that no backup has"))
 		case f.Mode().IsDir():
-			last, err = append(last, f), root.MkdirAll(f.Name, 0o700)
+			last, err = append(last, f), a.blame(root.MkdirAll(f.Name, 0o700))
 		case f.Mode()&fs.ModeSymlink != 0:
 			last = append(last, f)
 		default:
@@ -172,10 +180,18 @@ func (a *Archive) extract(ctx context.Context, staging string) error {
 			err = root.Symlink(string(target), f.Name)
 		}
 		if err != nil {
-			return err
+			return a.blame(err)
 		}
 	}
 	return nil
+}
+
+// blame takes a file that can't be made for the backup's fault, unless it is the disk's.
+func (a *Archive) blame(err error) error {
+	if err == nil || problem.KindOf(disk.Explain(err)) != problem.Unexpected || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPERM) {
+		return err
+	}
+	return a.damaged(err)
 }
 
 func (a *Archive) unpack(root *os.Root, f *zip.File) error {
@@ -186,7 +202,7 @@ func (a *Archive) unpack(root *os.Root, f *zip.File) error {
 	defer content.Close()
 	file, err := root.OpenFile(f.Name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
-		return a.damaged(err)
+		return a.blame(err)
 	}
 	_, err = io.Copy(file, content)
 	if _, ours := errors.AsType[*fs.PathError](err); err != nil && !ours {
@@ -196,17 +212,17 @@ func (a *Archive) unpack(root *os.Root, f *zip.File) error {
 }
 
 func (a *Archive) loadDatabase(ctx context.Context, staging, url string) (err error) {
-	dump, path := filepath.Join(staging, databaseDir), filepath.Join(staging, db.SQLiteName)
+	dump, file := filepath.Join(staging, databaseDir), filepath.Join(staging, db.SQLiteName)
 	var database *db.DB
 	if a.Postgres {
 		if err := db.LoadPostgres(ctx, url, dump, a.Format); err != nil {
 			return err
 		}
 		database, err = db.OpenPostgres(ctx, url)
-	} else if err = os.Rename(filepath.Join(dump, db.SQLiteName), path); err != nil {
+	} else if err = os.Rename(filepath.Join(dump, db.SQLiteName), file); err != nil {
 		return a.damaged(errors.New("it has no database"))
 	} else {
-		database, err = db.OpenSQLite(ctx, path)
+		database, err = db.OpenSQLite(ctx, file)
 	}
 	if err != nil {
 		return err
@@ -240,29 +256,37 @@ func stopTurns(ctx context.Context, j *journal.Journal) error {
 	return err
 }
 
-// swap deletes nothing, and leaves the key and the token where they are.
-func swap(dataDir, staging string) (aside string, err error) {
-	mark := filepath.Join(dataDir, swappingMark)
-	if err := errors.Join(os.WriteFile(mark, nil, 0o600), blob.Dir(dataDir).Sync()); err != nil {
+// swap leaves the key and the token where they are. However often it is cut short, the old data ends up in one folder.
+func swap(dataDir, staging string, rename func(from, to string) error) (aside string, err error) {
+	old := filepath.Join(dataDir, swappingMark)
+	if err := errors.Join(os.MkdirAll(old, 0o700), blob.Dir(dataDir).Sync()); err != nil {
 		return "", err
 	}
+	move := func(from, to, name string) error {
+		if err := rename(filepath.Join(from, name), filepath.Join(to, name)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
 	for _, name := range append([]string{db.SQLiteName, db.SQLiteName + "-wal", db.SQLiteName + "-shm"}, kept...) {
-		if _, absent := os.Lstat(filepath.Join(dataDir, name)); absent == nil {
-			if aside == "" {
-				if aside, err = os.MkdirTemp(dataDir, time.Now().Format("before-restore-2006-01-02-")); err != nil {
-					return "", err
-				}
-			}
-			if err := os.Rename(filepath.Join(dataDir, name), filepath.Join(aside, name)); err != nil {
-				return aside, err
-			}
+		if _, err = os.Lstat(filepath.Join(old, name)); err == nil {
+			err = blob.RemoveAll(filepath.Join(dataDir, name)) // An earlier try took it from a backup.
+		} else if errors.Is(err, fs.ErrNotExist) {
+			err = move(dataDir, old, name)
 		}
-		if err := os.Rename(filepath.Join(staging, name), filepath.Join(dataDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return aside, err
+		if err == nil {
+			err = move(staging, dataDir, name)
+		}
+		if err != nil {
+			return "", err
 		}
 	}
-	if err := blob.Dir(dataDir).Sync(); err != nil {
-		return aside, err
+	if err := errors.Join(blob.Dir(old).Sync(), blob.Dir(dataDir).Sync()); err != nil || os.Remove(old) == nil { // That is if it is empty.
+		return "", err
 	}
-	return aside, os.Remove(mark)
+	aside = filepath.Join(dataDir, time.Now().Format("before-restore-2006-01-02-")+strings.ToLower(rand.Text()[:8]))
+	if err := rename(old, aside); err != nil {
+		return "", err
+	}
+	return aside, nil
 }
