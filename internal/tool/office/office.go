@@ -61,11 +61,12 @@ func (w writers) document(_ context.Context, env tool.Env, args documentArgs) (t
 		}
 		return content, err
 	}
-	return file.Saving(func(ctx context.Context) ([]byte, string, error) {
+	call, err := file.Saving(func(ctx context.Context) ([]byte, string, error) {
 		_, citations := w.cite(ctx, env, []string{args.Markdown})
 		content, err := writeDocument(args.Markdown, citations, image)
 		return content, unverified(citations), err
 	})
+	return showing(call, func() string { return documentProof(args.Markdown) }), err
 }
 
 func (w writers) read(env tool.Env, path string) ([]byte, error) {

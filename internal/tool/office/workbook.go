@@ -98,11 +98,12 @@ func (w writers) workbook(_ context.Context, env tool.Env, args workbookArgs) (t
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	return file.Saving(func(ctx context.Context) ([]byte, string, error) {
+	call, err := file.Saving(func(ctx context.Context) ([]byte, string, error) {
 		citations := moveCitations(args.Sheets, func(texts []string) ([]string, []source.Citation) { return w.cite(ctx, env, texts) })
 		content, err := writeWorkbook(args.Sheets)
 		return content, unverified(citations), err
 	})
+	return showing(call, func() string { return workbookProof(args.Sheets) }), err
 }
 
 var citationMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?\[\^(\d+)\]`) })
