@@ -172,6 +172,20 @@ func describe(searched []source.Source, hits []source.Hit, total int) string {
 	return text.String()
 }
 
+// cited is what a name stands for now, or else what was last read there: a file may be renamed between being read and being cited.
+func (sh Shelf) cited(ctx context.Context, env tool.Env, name string) (s source.Source, err error) {
+	found, err := sh.find(env, name, "")
+	if err == nil {
+		s, err = found.get(ctx)
+	}
+	for _, had := range slices.Backward(env.Sources) {
+		if err != nil && name != "" && had.Path == name {
+			return had, nil
+		}
+	}
+	return s, err
+}
+
 // maxChecked bounds the work that one text can ask for.
 const maxChecked = 5000
 
@@ -185,11 +199,7 @@ func (sh Shelf) Cite(ctx context.Context, env tool.Env, texts []string) (marked 
 	for i, r := range marks.References {
 		if named[r.Source] == nil {
 			named[r.Source] = sync.OnceValues(func() (source.Source, error) {
-				found, err := sh.find(env, r.Source, "")
-				if err != nil {
-					return source.Source{}, err
-				}
-				s, err := found.get(ctx)
+				s, err := sh.cited(ctx, env, r.Source)
 				if err == nil {
 					added = append(added, unknown(env, s)...)
 				}
