@@ -19,7 +19,7 @@ import (
 
 // The operations on files.
 var (
-	ReadFile        = define("read-file", "GET /chats/{chat}/file", "Read a text file that the chat can reach", readFile)
+	ReadFile        = define("read-file", "GET /chats/{chat}/file", "Read a text file, a Word document or a workbook that the chat can reach", readFile)
 	Undo            = define("undo", "POST /chats/{chat}/undo", "Take back what the file tools changed in connected folders", undo)
 	ListDirectories = defineAdmin("list-directories", "GET /directories", "List the folders in a folder of this machine, to choose one to connect", listDirectories)
 )
@@ -30,16 +30,34 @@ type FileRef struct {
 	Path string `query:"path" required:"true" doc:"Relative to the workspace, or absolute in a connected folder"`
 }
 
-func readFile(ctx context.Context, s session, in FileRef) (Result, error) {
+func readFile(ctx context.Context, s session, in FileRef) (OutputPreview, error) {
 	current, err := getChat(ctx, s, ChatRef{in.Chat})
 	if err == nil {
 		current.Folders, err = s.Reachable(ctx, s.owner, current.Folders)
 	}
 	if err != nil {
-		return Result{}, err
+		return OutputPreview{}, err
 	}
-	text, err := files.Read(s.DataDir, tool.Env{Workspace: current.Workspace, Folders: current.Folders}, in.Path)
-	return Result{text}, err
+	env := tool.Env{Workspace: current.Workspace, Folders: current.Folders}
+	if !slices.Contains([]string{"docx", "xlsx", "xlsm"}, extensionOf(in.Path)) {
+		text, err := files.Read(s.DataDir, env, in.Path)
+		return OutputPreview{Text: text}, err
+	}
+	content, err := files.Bytes(s.DataDir, env, in.Path)
+	if err != nil {
+		return OutputPreview{}, err
+	}
+	// The reader opens a file by its name, which in a user's folder could lead elsewhere by then.
+	copied, err := os.CreateTemp("", "tidebreak-preview-")
+	if err != nil {
+		return OutputPreview{}, err
+	}
+	defer os.Remove(copied.Name()) //nolint:errcheck // The system clears what is left.
+	defer copied.Close()           //nolint:errcheck // It is about to go.
+	if _, err := copied.WriteAt(content, 0); err != nil {
+		return OutputPreview{}, err
+	}
+	return previewFile(ctx, copied, filepath.Base(in.Path))
 }
 
 // UndoRequest is the request to undo.
@@ -126,6 +144,7 @@ type Directory struct {
 	Parent  string   `json:"parent,omitempty"`
 	Folders []string `json:"folders" doc:"Their absolute paths, by name"`
 	More    int      `json:"more,omitzero" doc:"How many were left out, past the first 1,000"`
+	Files   int      `json:"files" doc:"How many files it holds, beside those"`
 }
 
 func listDirectories(_ context.Context, s session, in DirectoryRef) (dir Directory, err error) {
@@ -152,8 +171,12 @@ func listDirectories(_ context.Context, s session, in DirectoryRef) (dir Directo
 			info, err := os.Stat(path)
 			isDir = err == nil && info.IsDir()
 		}
-		if isDir && !strings.HasPrefix(entry.Name(), ".") {
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isDir:
 			dir.Folders = append(dir.Folders, path)
+		default:
+			dir.Files++
 		}
 	}
 	slices.SortFunc(dir.Folders, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })

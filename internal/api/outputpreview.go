@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"io"
+	"os"
 	"path"
 	"strings"
 	"sync"
@@ -99,11 +100,15 @@ func (s session) readOutput(ctx context.Context, id string, output chat.Output) 
 		return preview, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	switch extension := extensionOf(output.Path); extension {
+	return previewFile(ctx, file, output.Path)
+}
+
+func previewFile(ctx context.Context, file *os.File, name string) (preview OutputPreview, err error) {
+	switch extension := extensionOf(name); extension {
 	case "xlsx", "xlsm":
 		preview.Sheets, err = extract.Workbook(ctx, file)
 	case "docx":
-		preview.Text, preview.Cut, err = documentText(ctx, file.Name(), output.Path)
+		preview.Text, preview.Cut, err = documentText(ctx, file.Name(), name)
 	case "csv", "tsv":
 		preview.Sheets = make([]extract.Sheet, 1)
 		preview.Sheets[0], err = extract.Delimited(file, map[string]byte{"csv": ',', "tsv": '\t'}[extension])

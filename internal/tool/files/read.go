@@ -56,27 +56,35 @@ func prepareRead(ctx context.Context, r *reach, args readArgs) (tool.Prepared, e
 
 // Read returns the text of a file within env's reach, for the user to look at.
 func Read(dataDir string, env tool.Env, path string) (string, error) {
-	r, err := newReach(dataDir, env)
+	data, err := Bytes(dataDir, env, path)
 	if err != nil {
 		return "", err
 	}
+	set, _ := charsetNamed("") // The default is always known.
+	text, err := set.decode(data)
+	if err != nil {
+		return "", problem.Invalid.Errorf("%s can't be shown, since it is not UTF-8 or UTF-16 text. Open it in another program.", quoted(path))
+	}
+	return text, nil
+}
+
+// Bytes is Read for any kind of file.
+func Bytes(dataDir string, env tool.Env, path string) ([]byte, error) {
+	r, err := newReach(dataDir, env)
+	if err != nil {
+		return nil, err
+	}
 	p, err := r.locate(path)
 	if err != nil {
-		return "", problem.NotFound.Errorf("%s is not in this chat's workspace or connected folders. Connect its folder to see it.", quoted(path))
+		return nil, problem.NotFound.Errorf("%s is not in this chat's workspace or connected folders. Connect its folder to see it.", quoted(path))
 	}
 	data, _, err := p.read()
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", problem.NotFound.Errorf("There is no %s now. It may have been moved, deleted or undone.", p)
+		return nil, problem.NotFound.Errorf("There is no %s now. It may have been moved, deleted or undone.", p)
+	} else if err != nil {
+		return nil, problem.Invalid.Errorf("%s can't be shown, since it is not a readable file of at most %d MiB. Open it in another program.", p, maxFile>>20)
 	}
-	var text string
-	if err == nil {
-		set, _ := charsetNamed("") // The default is always known.
-		text, err = set.decode(data)
-	}
-	if err != nil {
-		return "", problem.Invalid.Errorf("%s can't be shown, since it is not a readable UTF-8 or UTF-16 text file of at most %d MiB. Open it in another program.", p, maxFile>>20)
-	}
-	return text, nil
+	return data, nil
 }
 
 func reading(summary string, run func(context.Context) (string, error)) tool.Prepared {
