@@ -76,6 +76,11 @@ func createSchedule(ctx context.Context, s session, in NewSchedule) (none schedu
 	if p.Project, err = s.projectID(ctx, p.Project); err != nil {
 		return none, err
 	}
+	for i := range p.Folders {
+		if p.Folders[i].Path, err = s.connectable(p.Folders[i].Path); err != nil {
+			return none, err
+		}
+	}
 	return s.Schedules.Create(ctx, s.owner, p)
 }
 
@@ -100,8 +105,8 @@ func deleteSchedule(ctx context.Context, s session, in ScheduleRef) (None, error
 	return None{}, s.Schedules.Delete(ctx, s.owner, in.Schedule)
 }
 
-func listRuns(ctx context.Context, s session, in ScheduleRef) ([]schedule.Run, error) {
-	return s.Schedules.Runs(ctx, s.owner, in.Schedule)
+func listRuns(ctx context.Context, s session, in ScheduleRef) ([]schedule.Notice, error) {
+	return s.Schedules.History(ctx, s.owner, in.Schedule)
 }
 
 func runSchedule(ctx context.Context, s session, in ScheduleRef) (schedule.Run, error) {

@@ -40,10 +40,10 @@ func (a *app) scheduleCommands() *cobra.Command {
 			}
 			return a.done(err, "Follow it with `tidebreak chat wait %s`. Approve with --grant --for-project, and later runs won't ask the same.", run.Chat)
 		}),
-		listing(a, "runs ID", "List a schedule's runs", table[schedule.Run]{
+		listing(a, "runs ID", "List a schedule's runs", table[schedule.Notice]{
 			empty: "It has not run yet.", header: "AT\tOUTCOME\tCHAT\tDETAIL",
-			row: func(r schedule.Run) []string { return []string{when(r.At), outcomeOf(r), r.Chat, r.Detail} },
-		}, func(ctx context.Context, args []string) ([]schedule.Run, error) {
+			row: func(r schedule.Notice) []string { return []string{when(r.At), outcomeOf(r.Run), r.Chat, r.Detail} },
+		}, func(ctx context.Context, args []string) ([]schedule.Notice, error) {
 			return api.ListRuns.Call(ctx, a.client, api.ScheduleRef{Schedule: args[0]})
 		}),
 		a.command("delete ID", "Delete a schedule. Its chats and its project stay.", func(ctx context.Context, args []string) error {

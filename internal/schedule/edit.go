@@ -33,6 +33,8 @@ type Proposal struct {
 	Project string      `json:"project,omitempty" doc:"Its id or name. By default one is made for the schedule."`
 	Model   string      `json:"model,omitempty" doc:"PROVIDER/MODEL. By default the one for new chats."`
 	Mode    permit.Mode `json:"mode,omitempty" enum:"plan,ask,auto,allow" doc:"By default ask"`
+
+	Folders []permit.Folder `json:"folders,omitempty" doc:"For the project that is made, if none is named"`
 }
 
 // An Amendment changes a schedule. What is left out stays as it is.
@@ -109,7 +111,10 @@ func tidy(name string) string {
 
 // draft checks a proposal, and changes nothing.
 func (st *Store) draft(ctx context.Context, owner string, p Proposal) (s Schedule, err error) {
-	s = Schedule{owner: owner, Name: p.Name, Prompt: p.Prompt, Project: p.Project, Model: p.Model, Mode: cmp.Or(p.Mode, permit.Ask)}
+	s = Schedule{owner: owner, Name: p.Name, Prompt: p.Prompt, Project: p.Project, Model: p.Model, Mode: cmp.Or(p.Mode, permit.Ask), folders: p.Folders}
+	if p.Project != "" && len(p.Folders) > 0 {
+		return s, problem.Invalid.Errorf("A run has the folders of the project that you named. Connect them there, or name none.")
+	}
 	if s.Forecast, err = st.Forecast(ctx, owner, p.When, p.Zone); err != nil {
 		return s, err
 	}
@@ -118,7 +123,7 @@ func (st *Store) draft(ctx context.Context, owner string, p Proposal) (s Schedul
 	return s, err
 }
 
-// Create saves a schedule. The caller has checked its model, and given its project by id.
+// Create saves a schedule. The caller has checked its model and folders, and given its project by id.
 func (st *Store) Create(ctx context.Context, owner string, p Proposal) (Schedule, error) {
 	s, err := st.draft(ctx, owner, p)
 	if err == nil {
@@ -205,7 +210,11 @@ func newProject(ctx context.Context, tx *db.Tx, s Schedule) (string, error) {
 	for n := 2; taken[strings.ToLower(name)]; n++ {
 		name = fmt.Sprintf("%s %d", s.Name, n)
 	}
-	p, err := project.Create(ctx, tx, s.owner, project.Rename(name))
+	edits := []project.Edit{project.Rename(name)}
+	for _, folder := range s.folders {
+		edits = append(edits, project.Connect(folder))
+	}
+	p, err := project.Create(ctx, tx, s.owner, edits...)
 	return p.ID, err
 }
 

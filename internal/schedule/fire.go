@@ -17,6 +17,9 @@ import (
 // errOvertaken says that the schedule was fired, edited or deleted since it was read.
 var errOvertaken = problem.Conflict.Errorf("The schedule has just changed. Look at it, and try again.")
 
+// retryAfter is how long a schedule for once waits, when its run is refused.
+const retryAfter = time.Minute
+
 // A refusal is a reason to skip a run. Any other error leaves it due.
 type refusal struct{ error }
 
@@ -46,6 +49,9 @@ func (st *Store) fire(ctx context.Context, s Schedule, now time.Time) error {
 	advance := func(tx *db.Tx) error { return s.move(ctx, tx, next, now) }
 	_, err := st.start(ctx, s, s.due, advance)
 	if why, refused := errors.AsType[refusal](err); refused {
+		if s.Recurrence.Repeat == Once { // No later run would stand in for it.
+			next = now.Add(retryAfter)
+		}
 		err = st.DB.Write(ctx, func(tx *db.Tx) error {
 			if err := advance(tx); err != nil {
 				return err
@@ -125,9 +131,15 @@ func checkFree(ctx context.Context, tx *db.Tx, s Schedule) error {
 }
 
 // skip counts like skips in a row as one entry, so that a long wait fills neither the history nor the Inbox.
-func (st *Store) skip(ctx context.Context, tx *db.Tx, s Schedule, why string) error {
-	counted, err := tx.Exec(ctx, `UPDATE schedule_runs SET times = times + 1, due = $3, at = $4, dismissed = false
-		WHERE schedule = $1 AND skipped = $2 AND number = (SELECT MAX(number) FROM schedule_runs WHERE schedule = $1)`, s.ID, why, millis(s.due), st.Now().UnixMilli())
+func (st *Store) skip(ctx context.Context, tx *db.Tx, s Schedule, why string) (err error) {
+	const alike = ` WHERE schedule = $1 AND skipped = $2 AND number = (SELECT MAX(number) FROM schedule_runs WHERE schedule = $1)`
+	var counted int64
+	if s.Recurrence.Repeat == Once { // It is the same run again, of which the user has been told.
+		why += " This run starts once it can."
+		counted, err = db.One(ctx, tx, db.Column[int64], `SELECT COUNT(*) FROM schedule_runs`+alike, s.ID, why)
+	} else {
+		counted, err = tx.Exec(ctx, `UPDATE schedule_runs SET times = times + 1, due = $3, at = $4, dismissed = false`+alike, s.ID, why, millis(s.due), st.Now().UnixMilli())
+	}
 	if err == nil && counted == 0 {
 		_, err = st.record(ctx, tx, s, s.due, nil, why)
 	}

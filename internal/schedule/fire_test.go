@@ -229,6 +229,20 @@ func TestARunThatCantStartSaysWhy(t *testing.T) {
 	}
 }
 
+func TestARunForOnceWaitsUntilItCanStart(t *testing.T) {
+	w := newWorld(t, "2027-05-05 08:00", "2027-05-05 9:00")
+	w.refusal = problem.DiskFull.Errorf("No room.")
+	w.live("2027-05-05 08:00", "2027-05-05 10:00")
+	w.must(w.Dismiss(t.Context(), owner, w.runs()[0].ID))
+	w.live("2027-05-05 10:15", "2027-05-05 11:00")
+	if notices, err := w.Notices(t.Context(), owner); len(notices) != 0 || len(w.runs()) != 1 || err != nil {
+		t.Errorf("told again: %+v %v", w.runs(), err)
+	}
+	w.refusal = nil
+	w.live("2027-05-05 11:15", "2027-05-05 13:00")
+	w.expectChats("May 5 11:15 EDT")
+}
+
 func TestANamesakeGetsAProjectOfItsOwn(t *testing.T) {
 	w := newWorld(t, "2027-05-05 08:00", "hourly")
 	if other, err := w.Create(t.Context(), owner, Proposal{Prompt: "CHECK the tides", When: "hourly", Zone: newYork}); other.ProjectName != "CHECK the tides 2" {

@@ -91,7 +91,16 @@ func (st *Store) Runs(ctx context.Context, owner, id string) ([]Run, error) {
 	return db.All(ctx, st.DB, readRun, selectRun+`WHERE r.schedule = $1 ORDER BY r.number DESC`, id)
 }
 
-// A Notice is a run as the Inbox tells of it.
+// History is Runs, with what each left.
+func (st *Store) History(ctx context.Context, owner, id string) ([]Notice, error) {
+	runs, err := st.Runs(ctx, owner, id)
+	if err != nil {
+		return nil, err
+	}
+	return st.quote(ctx, owner, runs)
+}
+
+// A Notice is a run with what it left.
 type Notice struct {
 	Run
 	Answer  string   `json:"answer,omitempty" doc:"The start of its chat's latest answer. Only the ten newest have it."`
@@ -101,8 +110,15 @@ type Notice struct {
 // Notices returns an owner's runs that wait, or have ended and not been dismissed, the newest first.
 func (st *Store) Notices(ctx context.Context, owner string) ([]Notice, error) {
 	runs, err := db.All(ctx, st.DB, readRun, selectRun+`WHERE r.owner = $1 AND NOT r.dismissed ORDER BY r.at DESC, r.number DESC`, owner)
+	if err != nil {
+		return nil, err
+	}
+	return st.quote(ctx, owner, slices.DeleteFunc(runs, func(r Run) bool { return r.Outcome == Running }))
+}
+
+func (st *Store) quote(ctx context.Context, owner string, runs []Run) ([]Notice, error) {
 	notices := []Notice{}
-	for _, run := range slices.DeleteFunc(runs, func(r Run) bool { return r.Outcome == Running }) {
+	for _, run := range runs {
 		n := Notice{Run: run, Outputs: []string{}}
 		if run.Chat != "" && len(notices) < quotedNotices {
 			if err := st.Journal.Chat(owner, run.Chat).View(ctx, n.readFrom); problem.KindOf(err) == problem.NotFound {
@@ -113,7 +129,7 @@ func (st *Store) Notices(ctx context.Context, owner string) ([]Notice, error) {
 		}
 		notices = append(notices, n)
 	}
-	return notices, err
+	return notices, nil
 }
 
 func (n *Notice) readFrom(c *chat.State) {
@@ -123,7 +139,8 @@ func (n *Notice) readFrom(c *chat.State) {
 	if n.Outcome != Finished || c.Last == nil {
 		return
 	}
-	n.Answer = strings.TrimSpace(c.Last.Answer)
+	answer, _, _ := strings.Cut(c.Last.Answer, "\n\n[^1]: ") // Its footnotes would fill so short an excerpt.
+	n.Answer = strings.TrimSpace(answer)
 	if runes := []rune(n.Answer); len(runes) > answerLength {
 		n.Answer = string(runes[:answerLength]) + "…"
 	}

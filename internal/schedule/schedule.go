@@ -41,6 +41,7 @@ type Schedule struct {
 	revision int64     // counts its edits
 	due      time.Time // zero if it is paused or over
 	zone     *time.Location
+	folders  []permit.Folder // for a project that is yet to be made
 }
 
 // A Forecast says when a schedule runs.

@@ -106,6 +106,8 @@ type View struct {
 	App string `json:"app,omitempty"`
 	Job string `json:"job,omitempty"`
 
+	Schedule string `json:"schedule,omitempty"`
+
 	Server string `json:"server,omitempty"`
 	Page   string `json:"page,omitempty" doc:"The blob that holds the server's HTML"`
 	Result string `json:"result,omitempty" doc:"The blob that holds the server's whole answer"`
