@@ -1,14 +1,9 @@
 package api
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
-	"time"
 
 	"tidebreak/internal/app"
 	"tidebreak/internal/frame"
@@ -68,10 +63,22 @@ type AppBundle struct {
 type AppImport struct {
 	App  string `query:"app" doc:"The app to append it to"`
 	Note string `query:"note"`
-	Body AppBundle
+	Body AppUpload
 }
 
-func importApp(ctx context.Context, s session, in AppImport) (app.Detail, error) {
+// An AppUpload has an app's files, or else its archive.
+type AppUpload struct {
+	Files frame.Files `json:"files,omitempty" doc:"By path, in base64. index.html and manifest.json are among them."`
+	Zip   []byte      `json:"zip,omitempty" doc:"A zipped folder. It may name connected apps that are yet to be added."`
+}
+
+func importApp(ctx context.Context, s session, in AppImport) (_ app.Detail, err error) {
+	zipped := in.Body.Zip != nil
+	if zipped {
+		if in.Body.Files, err = app.Unzip(in.Body.Zip); err != nil {
+			return app.Detail{}, err
+		}
+	}
 	size := 0
 	for _, content := range in.Body.Files {
 		size += len(content)
@@ -79,7 +86,7 @@ func importApp(ctx context.Context, s session, in AppImport) (app.Detail, error)
 	if err := s.checkRoom(ctx, int64(size)); err != nil {
 		return app.Detail{}, err
 	}
-	draft := app.Draft{App: in.App, Files: in.Body.Files, Note: cmp.Or(in.Note, "Imported")}
+	draft := app.Draft{App: in.App, Files: in.Body.Files, Note: cmp.Or(in.Note, "Imported"), Foreign: zipped}
 	connected, err := s.Journal.Folders(ctx, s.owner)
 	if err != nil {
 		return app.Detail{}, err
@@ -145,19 +152,13 @@ func zipApp(ctx context.Context, s session, in RevisionRef) (AppArchive, error) 
 	if err != nil {
 		return AppArchive{}, err
 	}
-	var archive bytes.Buffer
-	folder, writer := fmt.Sprintf("app-%s-%d", in.App, in.Revision), zip.NewWriter(&archive)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		file, err := writer.CreateHeader(&zip.FileHeader{Name: folder + "/" + name, Method: zip.Deflate, Modified: time.Now()})
-		if err == nil {
-			_, err = file.Write(files[name])
-		}
-		if err != nil {
-			return AppArchive{}, err
-		}
+	detail, err := s.Apps.Get(ctx, s.owner, in.App)
+	if err != nil {
+		return AppArchive{}, err
 	}
-	err = writer.Close()
-	return AppArchive{folder + ".zip", archive.Bytes()}, err
+	folder := fmt.Sprintf("%s-%d", fileName(detail.Name, "app"), in.Revision)
+	archive, err := app.Zip(folder, files)
+	return AppArchive{folder + ".zip", archive}, err
 }
 
 func listAppChanges(ctx context.Context, s session, in RevisionRef) ([]app.Change, error) {

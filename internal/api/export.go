@@ -42,8 +42,7 @@ func exportChat(ctx context.Context, s session, in ExportRef) (file attachment, 
 	if err := c.Read(ctx, 0, func(row journal.Row) bool { page.Apply(row.Entry); return true }); err != nil {
 		return file, err
 	}
-	words := strings.FieldsFunc(line.Title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
-	document, name := export.New(line.Title, page.Items, time.Now()), cmp.Or(strings.Join(words[:min(len(words), 8)], "-"), "chat")
+	document, name := export.New(line.Title, page.Items, time.Now()), fileName(line.Title, "chat")
 	var content []byte
 	switch in.Format {
 	case "markdown", "":
@@ -55,6 +54,12 @@ func exportChat(ctx context.Context, s session, in ExportRef) (file attachment, 
 		err = problem.Invalid.Errorf("A chat is exported as markdown or json, not as %q.", in.Format)
 	}
 	return attachment{name, int64(len(content)), io.NopCloser(bytes.NewReader(content))}, err
+}
+
+// fileName is a title's first words, in characters that every system takes.
+func fileName(title, otherwise string) string {
+	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+	return cmp.Or(strings.Join(words[:min(len(words), 8)], "-"), otherwise)
 }
 
 // ChatImport is the request to import a chat. Its body is the exported file.

@@ -29,6 +29,8 @@ type Draft struct {
 	Note  string
 	// Connected are the folders that the manifest's names may stand for.
 	Connected []permit.Folder
+	// Foreign says that it was made elsewhere, so its connected apps may be added afterwards, on its consent sheet.
+	Foreign bool
 
 	chat string
 }
@@ -119,7 +121,7 @@ func (l *Library) checkCapabilities(ctx context.Context, c *checked) (faults []s
 	}
 	d, _, err := l.detail(ctx, c.record)
 	for _, access := range d.Access {
-		if access.Kind != Folder && access.Problem != "" {
+		if absent := access.Kind == API && access.Where == ""; access.Kind != Folder && access.Problem != "" && (!absent || !c.Foreign) {
 			faults = append(faults, strings.Split(access.Problem, "\n")...)
 		}
 	}

@@ -19,8 +19,8 @@ import (
 
 func (a *app) appImport() *cobra.Command {
 	var in api.AppImport
-	command := a.command("import DIR", "Publish a folder with index.html and manifest.json, and print the app's id", func(ctx context.Context, args []string) (err error) {
-		if in.Body.Files, err = readBundle(args[0]); err != nil {
+	command := a.command("import DIR", "Publish a folder with index.html and manifest.json, or its zip file, and print the app's id", func(ctx context.Context, args []string) (err error) {
+		if in.Body, err = readUpload(args[0]); err != nil {
 			return err
 		}
 		detail, err := api.ImportApp.Call(ctx, a.client, in)
@@ -32,6 +32,15 @@ func (a *app) appImport() *cobra.Command {
 	command.Flags().StringVar(&in.App, "app", "", "append it to the app with this `ID`")
 	command.Flags().StringVar(&in.Note, "note", "", "a few words of `TEXT` for its history")
 	return command
+}
+
+func readUpload(name string) (upload api.AppUpload, err error) {
+	if info, statErr := os.Stat(name); statErr != nil || !info.Mode().IsRegular() {
+		upload.Files, err = readBundle(name)
+	} else if err = local.CheckSize(1, info.Size()/2); err == nil { // An archive can be a little larger than its files.
+		upload.Zip, err = os.ReadFile(name)
+	}
+	return upload, err
 }
 
 // readBundle leaves out hidden files, such as .git and .env, and follows no link out of the folder.

@@ -85,7 +85,7 @@ func TestWhatIsMissingIsNamedWithTheNearest(t *testing.T) {
 	_, err := f.Identify(t.Context(), owner, "track\x00er")
 	f.wantError(err, false, "Those that there are: tracker.")
 	_, err = f.Identify(t.Context(), "another owner", "tracker")
-	f.wantError(err, false, "nor any other")
+	f.wantError(err, false, "Add it in Settings")
 	_, err = f.Operation(t.Context(), owner, "tracker", "privateList")
 	f.wantError(err, false, "The nearest are: listPrivate.")
 	_, err = f.call("getIssue", `{"path": {"id": "private"}}`)

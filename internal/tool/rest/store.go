@@ -63,7 +63,7 @@ func (a *APIs) noSuchAPI(ctx context.Context, owner, name string) error {
 	case err != nil:
 		return err
 	case len(names) == 0:
-		return problem.NotFound.Errorf("There is no connected app %.40q, nor any other. Add one in Settings under Connected apps, or with `tidebreak api add`.", name)
+		return problem.NotFound.Errorf("There is no connected app %.40q yet. Add it in Settings under Connected apps, or with `tidebreak api add`.", name)
 	}
 	return problem.NotFound.Errorf("There is no connected app %.40q. Those that there are: %s.", name, strings.Join(names, ", "))
 }
