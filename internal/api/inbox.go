@@ -16,8 +16,9 @@ import (
 
 // The operations on the Inbox.
 var (
-	ListInbox = define("list-inbox", "GET /inbox", "List the cards that wait, across chats, the newest first", listInbox)
-	Decide    = define("decide", "POST /inbox/decisions", "Answer cards. Each chat's are recorded together or not at all; the first answer to a card wins.", decide)
+	ListInbox   = define("list-inbox", "GET /inbox", "List the cards that wait, across chats, the newest first", listInbox)
+	ListWaiting = define("list-waiting", "GET /inbox/chats", "Count the cards that wait in each chat, without their content", listWaiting)
+	Decide      = define("decide", "POST /inbox/decisions", "Answer cards. Each chat's are recorded together or not at all; the first answer to a card wins.", decide)
 )
 
 // A Place says which chat or project something belongs to, and since when.
@@ -62,6 +63,29 @@ type InboxCard struct {
 
 func listInbox(ctx context.Context, s session, in ChatFilter) ([]InboxCard, error) {
 	return listed(ctx, s, in, s.Journal.Cards, func(card chat.Card, place Place) InboxCard { return InboxCard{card, place} })
+}
+
+// Waiting is what a badge or a notification needs of one chat's cards.
+type Waiting struct {
+	Chat      string `json:"chat"`
+	ChatTitle string `json:"chat_title"`
+	Cards     int    `json:"cards"`
+	Card      string `json:"card" doc:"The id of the last of them"`
+	Summary   string `json:"summary" doc:"That card's"`
+}
+
+func listWaiting(ctx context.Context, s session, _ None) ([]Waiting, error) {
+	cards, err := listInbox(ctx, s, ChatFilter{})
+	chats, places := []Waiting{}, map[string]int{}
+	for _, card := range cards {
+		i, seen := places[card.Chat]
+		if !seen {
+			i, places[card.Chat] = len(chats), len(chats)
+			chats = append(chats, Waiting{})
+		}
+		chats[i] = Waiting{card.Chat, card.ChatTitle, chats[i].Cards + 1, card.ID, card.Summary}
+	}
+	return chats, err
 }
 
 // Deciding is the request to answer cards.
