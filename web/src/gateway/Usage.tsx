@@ -6,6 +6,7 @@ import { None, Section } from "../settings/Section";
 import { Select } from "../ui/Form";
 import { Failure } from "../ui/Notice";
 import { dayName } from "../usage/Chart";
+import { Period, usualPeriod } from "../usage/Period";
 import { Line, Table } from "../usage/Table";
 import { Totals } from "../usage/Totals";
 import { sum, tokensOf } from "../usage/words";
@@ -21,10 +22,10 @@ const groupings = {
 const shown = 400;
 
 export function Usage() {
-  const [days, setDays] = useState("30");
+  const [days, setDays] = useState(usualPeriod);
   const [by, setBy] = useState<keyof typeof groupings>("User");
   const { data, error } = useList(`gateway usage of ${days}`, () =>
-    api.GET("/api/v1/gateway-usage", { params: { query: { days: Number(days) } } }),
+    api.GET("/api/v1/gateway-usage", { params: { query: { days } } }),
   );
   const rows = [...Map.groupBy(data ?? [], groupings[by])].map(([name, uses]) => ({
     name,
@@ -35,12 +36,7 @@ export function Usage() {
   return (
     <Section title="Usage" about="Of granted models, as this server counted it. Days are in UTC.">
       <div className="flex gap-3">
-        <Select
-          label="Period"
-          choices={["7", "30", "90", "365"].map((n) => [n, `The last ${n} days`])}
-          value={days}
-          onChange={setDays}
-        />
+        <Period days={days} onChange={setDays} />
         <Select<typeof by>
           label="By"
           choices={(["User", "Model", "Day"] as const).map((name) => [name, name])}

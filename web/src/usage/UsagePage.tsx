@@ -8,6 +8,7 @@ import { Fold } from "../ui/Fold";
 import { Select } from "../ui/Form";
 import { Empty, Failure } from "../ui/Notice";
 import { Chart, colourOf, dayName } from "./Chart";
+import { Period, usualPeriod } from "./Period";
 import { Line, Table } from "./Table";
 import { Totals } from "./Totals";
 import { count, dollars, sum, tokensOf, type Usage } from "./words";
@@ -18,9 +19,9 @@ const measures = {
 };
 
 export default function UsagePage() {
-  const [days, setDays] = useState("30");
+  const [days, setDays] = useState(usualPeriod);
   const [chosen, setChosen] = useState<keyof typeof measures>();
-  const query = { days: Number(days), zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const query = { days, zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
   const { data: report, error } = useQuery({
     queryKey: ["list", "usage", query],
     queryFn: () => body(api.GET("/api/v1/usage", { params: { query } })),
@@ -31,12 +32,7 @@ export default function UsagePage() {
     <Page title="Usage">
       <div className="flex flex-col gap-6">
         <div className="flex gap-3">
-          <Select
-            label="Period"
-            choices={["7", "30", "90", "365"].map((n) => [n, `The last ${n} days`])}
-            value={days}
-            onChange={setDays}
-          />
+          <Period days={days} onChange={setDays} />
           <Select<typeof by>
             label="Chart"
             choices={[
