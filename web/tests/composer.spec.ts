@@ -148,7 +148,7 @@ test("typing goes on from a new chat into the chat that it becomes", async ({ pa
 
 test("the palette finds a chat that the sidebar hasn't loaded", async ({ page, app }) => {
   await app.chat(undefined, { title: "Zebra 100% old" });
-  for (let n = 0; n < 101; n++) await app.chat(undefined, { title: "Newer" });
+  for (let n = 0; n < 101; n++) await app.chat(undefined, { title: "Zebra newer" });
   await page.keyboard.press("Control+k");
   await page.getByRole("combobox").fill("zebra old");
   await expect(page.getByRole("option")).toHaveText(["Zebra 100% old"]);

@@ -3,7 +3,7 @@ import { look } from "./look";
 import { call } from "./tidebreak";
 
 test("a search leads to its message, far back in a long chat", async ({ page, app }) => {
-  const items = Array.from({ length: 400 }, (_, i) => ({
+  const items = Array.from({ length: 700 }, (_, i) => ({
     kind: i % 2 ? "assistant" : "user",
     text: i === 101 ? "The Zürich invoice came to 40 francs, with <b>tax</b>." : `Filler number ${i}`,
   }));
@@ -21,7 +21,18 @@ test("a search leads to its message, far back in a long chat", async ({ page, ap
   await expect(page.locator("[data-found]")).toBeInViewport();
   await look(page, "search-found");
   await button(page, "Jump to the latest").click();
-  await expect(transcript(page).getByText("Filler number 399")).toBeInViewport();
+  await expect(transcript(page).getByText("Filler number 699")).toBeInViewport();
+
+  // What lies between is loaded on request, each row once and in its place.
+  const later = button(page, "Show what came next");
+  for (const number of [400, 600]) {
+    await expect(transcript(page)).not.toContainText(`Filler number ${number}`);
+    await later.click();
+    await expect(transcript(page)).toContainText(`Filler number ${number}`);
+  }
+  await expect(later).toHaveCount(0);
+  const numbers = (await transcript(page).textContent()).match(/(?<=Filler number )\d+/g).map(Number);
+  expect(numbers.filter((number) => number > 101)).toEqual(Array.from({ length: 598 }, (_, i) => i + 102));
 });
 
 test("activity says what allowed each effect, and narrows by chat, tool and day", async ({ page, app, open }) => {

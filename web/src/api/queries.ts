@@ -1,6 +1,7 @@
 import {
   keepPreviousData,
   MutationCache,
+  type Query,
   QueryClient,
   useInfiniteQuery,
   useMutation,
@@ -25,20 +26,35 @@ export const queries: QueryClient = new QueryClient({
   }),
 });
 
-const due = new Set<string>();
+const gathering = 25;
+const longestRest = 1000;
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** The queries that are being kept fresh, each with whether it has changed since it was last asked for. */
+const stale = new Map<Query, boolean>();
 
 /** Fetches again what starts with a key, once for a burst of changes. */
 export function refresh(...queryKey: string[]) {
-  const name = queryKey.join();
-  if (due.has(name)) return;
-  due.add(name);
-  setTimeout(async () => {
+  for (const query of queries.getQueryCache().findAll({ queryKey })) {
+    const isKept = stale.has(query);
+    stale.set(query, true);
+    if (!isKept) keepFresh(query);
+  }
+}
+
+/** Each query rests for twice as long as it took, so a large list neither hogs the page nor holds up a small one. */
+async function keepFresh(query: Query) {
+  const only = { queryKey: query.queryKey, exact: true };
+  await pause(gathering);
+  while (stale.get(query)) {
     // A fetch under way may predate the change, so it is waited for and then repeated.
-    if (queries.isFetching({ queryKey }))
-      await queries.refetchQueries({ queryKey, type: "active" }, { cancelRefetch: false });
-    due.delete(name);
-    await queries.invalidateQueries({ queryKey });
-  }, 25);
+    if (queries.isFetching(only)) await queries.refetchQueries({ ...only, type: "active" }, { cancelRefetch: false });
+    stale.set(query, false);
+    const began = performance.now();
+    await queries.invalidateQueries(only);
+    await pause(Math.min(gathering + 2 * (performance.now() - began), longestRest));
+  }
+  stale.delete(query);
 }
 
 /** A change whose failure is shown in a toast. */
@@ -52,7 +68,12 @@ export const useForm = <In = void, Out = unknown>(mutationFn: (input: In) => Pro
 export const useList = <T>(name: string, get: () => Promise<{ data?: T }>) =>
   useQuery({ queryKey: ["list", name], queryFn: () => body(get()) });
 
+/** For a list that the sidebar keeps fresh all along, so that another reader need not ask again. */
+export const useStandingList = <T>(name: string, get: () => Promise<{ data?: T }>) =>
+  useQuery({ queryKey: ["list", name], queryFn: () => body(get()), refetchOnMount: false });
+
 export const useInbox = () => useList("inbox", () => api.GET("/api/v1/inbox"));
+export const useWaiting = () => useStandingList("waiting", () => api.GET("/api/v1/inbox/chats"));
 export const useGrants = () => useList("grants", () => api.GET("/api/v1/grants"));
 export const useFolders = () => useList("folders", () => api.GET("/api/v1/folders"));
 export const useProjects = () => useList("projects", () => api.GET("/api/v1/projects"));
@@ -61,12 +82,12 @@ export const useSettings = () => useList("settings", () => api.GET("/api/v1/sett
 export const useProviders = () => useList("providers", () => api.GET("/api/v1/providers"));
 export const useServers = () => useList("servers", () => api.GET("/api/v1/mcp-servers"));
 
-export function useChats(archived = false, title = "", project = "") {
+export function useChats(archived = false, project = "") {
   return useInfiniteQuery({
-    queryKey: ["list", "chats", archived, title, project],
+    queryKey: ["list", "chats", archived, project],
     placeholderData: keepPreviousData,
     queryFn: ({ pageParam }) =>
-      body(api.GET("/api/v1/chats", { params: { query: { archived, title, project, cursor: pageParam } } })),
+      body(api.GET("/api/v1/chats", { params: { query: { archived, project, cursor: pageParam } } })),
     initialPageParam: "",
     getNextPageParam: (page) => page.next,
     select: (data) => data.pages.flatMap((page) => page.chats),

@@ -553,7 +553,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a text file that the chat can reach */
+        /** Read a text file, a Word document or a workbook that the chat can reach */
         get: operations["read-file"];
         put?: never;
         post?: never;
@@ -1344,6 +1344,23 @@ export interface paths {
         };
         /** List the cards that wait, across chats, the newest first */
         get: operations["list-inbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/chats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the cards that wait in each chat, without their content */
+        get: operations["list-waiting"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2344,6 +2361,14 @@ export interface components {
             /** Format: date-time */
             updated: string;
         };
+        AppUpload: {
+            /** @description By path, in base64. index.html and manifest.json are among them. */
+            files?: {
+                [key: string]: string;
+            };
+            /** @description A zipped folder. It may name connected apps that are yet to be added. */
+            zip?: string;
+        };
         Attached: {
             images?: components["schemas"]["Image"][];
             sources: components["schemas"]["Source"][];
@@ -2637,6 +2662,11 @@ export interface components {
             text?: string;
         };
         Directory: {
+            /**
+             * Format: int64
+             * @description How many files it holds, beside those
+             */
+            files: number;
             /** @description Their absolute paths, by name */
             folders: string[];
             /**
@@ -3506,6 +3536,8 @@ export interface components {
             sources?: string[];
         };
         Proposal: {
+            /** @description For the project that is made, if none is named */
+            folders?: components["schemas"]["Folder"][];
             /**
              * @description By default ask
              * @enum {string}
@@ -4230,7 +4262,18 @@ export interface components {
             page?: string;
             /** @description The blob that holds the server's whole answer */
             result?: string;
+            schedule?: string;
             server?: string;
+        };
+        Waiting: {
+            /** @description The id of the last of them */
+            card: string;
+            /** Format: int64 */
+            cards: number;
+            chat: string;
+            chat_title: string;
+            /** @description That card's */
+            summary: string;
         };
     };
     responses: never;
@@ -4764,7 +4807,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AppBundle"];
+                "application/json": components["schemas"]["AppUpload"];
             };
         };
         responses: {
@@ -5755,7 +5798,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Result"];
+                    "application/json": components["schemas"]["OutputPreview"];
                 };
             };
             /** @description Error */
@@ -7367,6 +7410,35 @@ export interface operations {
             };
         };
     };
+    "list-waiting": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Waiting"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     decide: {
         parameters: {
             query?: never;
@@ -8919,7 +8991,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"][];
+                    "application/json": components["schemas"]["Notice"][];
                 };
             };
             /** @description Error */

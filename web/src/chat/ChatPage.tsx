@@ -2,7 +2,7 @@ import { ArrowDown, MessageSquareOff, RotateCcw } from "lucide-react";
 import { Suspense, useMemo } from "react";
 import { useSearchParams } from "wouter";
 import { api, inChat, Problem } from "../api/client";
-import { useAction, useChangeChat, useChat, useDefaultModel } from "../api/queries";
+import { useAction, useChangeChat, useChat, useDefaultModel, useProjects } from "../api/queries";
 import type { Chat } from "../api/types";
 import { useFreshPreview } from "../apps/Published";
 import { Cards } from "../cards/Cards";
@@ -108,6 +108,8 @@ export function ChatPage({ id }: { id: string }) {
               <Transcript
                 rows={feed.rows}
                 found={found}
+                gapAt={feed.gap?.from}
+                onLoadLater={feed.loadLater}
                 next={chat?.status === "idle" && !chat.parent && retryButton}
               />
             </div>
@@ -149,6 +151,10 @@ export function ChatPage({ id }: { id: string }) {
 function Controls({ chat, onSent }: { chat: Chat; onSent(): void }) {
   const change = useChangeChat(chat.id);
   const defaultModel = useDefaultModel().data;
+  const shared = useProjects().data?.find(({ id }) => id === chat.project)?.folders;
+  const own = chat.folders.filter(
+    ({ path, writable }) => !shared?.some((each) => each.path === path && each.writable === writable),
+  );
   const stop = useAction(() => api.POST("/api/v1/chats/{chat}/stop", inChat(chat.id)));
   const disconnect = useAction((path: string) =>
     api.DELETE("/api/v1/chats/{chat}/folders", { params: { path: { chat: chat.id }, query: { path } } }),
@@ -167,7 +173,8 @@ function Controls({ chat, onSent }: { chat: Chat; onSent(): void }) {
       <Queue chat={chat} />
       <Composer
         name={chat.id}
-        setup={{ ...chat, model: chat.model || defaultModel }}
+        setup={{ ...chat, folders: own, model: chat.model || defaultModel }}
+        shared={shared}
         onChange={change.mutate}
         onDisconnect={disconnect.mutate}
         onStop={chat.status === "idle" ? undefined : () => stop.mutate()}

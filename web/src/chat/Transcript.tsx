@@ -13,14 +13,24 @@ import { inBrief } from "../usage/words";
 import { Activity, type CallItem } from "./Activity";
 import { Decided } from "./Decided";
 import { Editable, Origin, TurnActions } from "./Fork";
-import type { Row } from "./feed";
+import { type Row, seqOf } from "./feed";
 import { Opener } from "./Panel";
 import { Undo } from "./Undo";
 
 const isActivity = (row: Row): row is Row & CallItem => !!row.call && (row.card?.kind ?? "approval") === "approval";
 
-/** The rows, with each run of calls folded into one. `next` is what to do about the last turn's ending. */
-export function Transcript({ rows, found, next }: { rows: Row[]; found?: string; next: ReactNode }) {
+interface Props {
+  rows: Row[];
+  found?: string;
+  /** The event after which some are not loaded. */
+  gapAt?: number;
+  onLoadLater(): void;
+  /** What to do about the last turn's ending. */
+  next: ReactNode;
+}
+
+/** The rows, with each run of calls folded into one. */
+export function Transcript({ rows, found, gapAt, onLoadLater, next }: Props) {
   const shown: ReactNode[] = [];
   let run: (Row & CallItem)[] = [];
   let written = new Set<string>();
@@ -48,7 +58,23 @@ export function Transcript({ rows, found, next }: { rows: Row[]; found?: string;
     outputs.clear();
   };
   let times = 0;
+  const pastGap = gapAt ? rows.findIndex((row) => seqOf(row) > gapAt) : -1;
   for (const [i, row] of rows.entries()) {
+    if (i === pastGap) {
+      endRun();
+      endOutputs();
+      [written, answer] = [new Set(), ""];
+      shown.push(
+        <div
+          key="gap"
+          className="my-2 flex items-center gap-3 before:flex-1 before:border-t after:flex-1 after:border-t"
+        >
+          <Button small onClick={onLoadLater}>
+            Show what came next
+          </Button>
+        </div>,
+      );
+    }
     // The task plan has its place above the composer, a job under its call, and a waiting call is on its card.
     if (
       row.kind === "tasks" ||
@@ -70,7 +96,10 @@ export function Transcript({ rows, found, next }: { rows: Row[]; found?: string;
     endRun();
     if (row.kind === "assistant") answer = withFootnotes(row.text ?? "", row.citations);
     // A page may keep calling one tool, so like notices share a line.
-    times = row.kind === "notice" && rows[i - 1]?.kind === "notice" && rows[i - 1]?.text === row.text ? times + 1 : 1;
+    times =
+      row.kind === "notice" && i !== pastGap && rows[i - 1]?.kind === "notice" && rows[i - 1]?.text === row.text
+        ? times + 1
+        : 1;
     if (times > 1) shown.pop();
     if (row.kind !== "end") show(row.key, [row], <Plain key={row.key} row={row} times={times} />);
     else {

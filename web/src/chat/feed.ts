@@ -15,51 +15,100 @@ interface Snapshot {
   loaded: boolean;
   /** Where the page before ends, if there is one. */
   earlier?: number;
+  /** The events that lie unloaded between a search's hit and the end: after `from`, and up to `to`. */
+  gap?: { from: number; to: number };
   error?: Error;
   /** The latest line from the running call. */
   progress?: string;
 }
 
 const stepsInPage = 20;
+/** How many events are loaded at a time on the way on from a search's hit. */
+const stride = 200;
 const endsDraft = ["replied", "attempt_failed", "resumed", "turn_ended"];
+
+export const seqOf = (row: Row) => Number.parseInt(row.id, 10);
 
 /** One chat's transcript: its last page, the pages scrolled back to, and all that is recorded from then on. */
 class Feed implements Follower {
   readonly snapshot = observable<Snapshot>({ rows: [], loaded: false });
   private cursor = 0;
-  private loading = false;
+  private loading?: Promise<void>;
 
   constructor(private readonly chat: string) {}
 
   async resume() {
-    if (this.snapshot.get().error) this.snapshot.set({ ...this.snapshot.get(), error: undefined });
+    if (this.snapshot.get().error) this.change({ error: undefined });
     if (!this.snapshot.get().loaded) await this.loadPage();
     if (this.snapshot.get().loaded) tell({ follow: this.chat, after: this.cursor });
   }
 
   loadEarlier = () => void (this.snapshot.get().earlier && this.loadPage());
 
-  /** Loads back to an event, in few requests. A step has at least two events, and usually four. */
-  loadBackTo(seq: number) {
-    const { earlier = 0 } = this.snapshot.get();
-    if (earlier >= seq) this.loadPage(Math.min(1000, Math.ceil((earlier - seq) / 4) + stepsInPage));
+  loadLater = async () => {
+    while (this.loading) await this.loading;
+    this.load(async () => {
+      const { gap } = this.snapshot.get();
+      if (!gap) return;
+      const span = await this.span(gap.from, gap.to);
+      const { rows } = this.snapshot.get();
+      const at = rows.findLastIndex((row) => seqOf(row) <= gap.from) + 1;
+      this.change({ rows: rows.toSpliced(at, 0, ...span.rows.filter((row) => seqOf(row) > gap.from)), gap: span.gap });
+    });
+  };
+
+  /** Loads the steps around an event, in place of those around the last one that was sought. */
+  async seek(seq: number) {
+    while (this.loading) await this.loading;
+    const { earlier = 0, gap } = this.snapshot.get();
+    if (seq > earlier && !(gap && seq > gap.from && seq <= gap.to)) return;
+    this.load(async () => {
+      const end = gap?.to ?? earlier;
+      const span = await this.span(seq - 1, end);
+      const kept = this.snapshot.get().rows.filter((row) => row.streaming || seqOf(row) > end);
+      this.change({ ...span, rows: [...span.rows, ...kept] });
+    });
   }
 
-  private async loadPage(steps = stepsInPage) {
-    const { loaded, earlier: until } = this.snapshot.get();
-    if (this.loading) return;
-    this.loading = true;
-    try {
-      const params = { path: { chat: this.chat }, query: { until, steps } };
-      const page = await body(api.GET("/api/v1/chats/{chat}/transcript", { params }));
-      if (!loaded) this.cursor = page.seq;
-      const rows = [...page.items.map((item) => ({ ...item, key: item.id })), ...this.snapshot.get().rows];
-      this.snapshot.set({ rows, loaded: true, earlier: page.earlier });
-    } catch (error) {
-      if (error instanceof Problem && error.status) this.snapshot.set({ ...this.snapshot.get(), error });
-    } finally {
-      this.loading = false;
+  /** The whole steps that cover a stride of events after `from`, and none past `limit`. */
+  private async span(from: number, limit: number) {
+    let end = from;
+    for (let reach = stride; end <= from; reach *= 2)
+      end = from + reach >= limit ? limit : ((await this.page(from + reach, 1)).earlier ?? 0);
+    let [rows, earlier]: [Row[], number | undefined] = [[], end];
+    while (earlier && earlier > from) {
+      const page = await this.page(earlier, stepsInPage);
+      [rows, earlier] = [[...page.rows, ...rows], page.earlier];
     }
+    return { rows, earlier, gap: end < limit ? { from: end, to: limit } : undefined };
+  }
+
+  private loadPage = () =>
+    this.load(async () => {
+      const { loaded, earlier } = this.snapshot.get();
+      const page = await this.page(earlier, stepsInPage);
+      if (!loaded) this.cursor = page.seq;
+      this.change({ rows: [...page.rows, ...this.snapshot.get().rows], loaded: true, earlier: page.earlier });
+    });
+
+  private async page(until: number | undefined, steps: number) {
+    const params = { path: { chat: this.chat }, query: { until, steps } };
+    const { items, ...page } = await body(api.GET("/api/v1/chats/{chat}/transcript", { params }));
+    return { ...page, rows: items.map((item): Row => ({ ...item, key: item.id })) };
+  }
+
+  /** One at a time, since each starts from where the last ended. */
+  private load(fetching: () => Promise<void>) {
+    this.loading ??= fetching()
+      .catch((error) => void (error instanceof Problem && error.status && this.change({ error })))
+      .finally(() => {
+        this.loading = undefined;
+      });
+    return this.loading;
+  }
+
+  private change(change: Partial<Snapshot>) {
+    this.snapshot.set({ ...this.snapshot.get(), ...change });
   }
 
   update(update: Update) {
@@ -97,7 +146,7 @@ class Feed implements Follower {
   }
 }
 
-/** With the id of a wanted item, it loads as far back as that. */
+/** With the id of a wanted item, it loads the steps around that too. */
 export function useFeed(chat: string, wanted?: string) {
   const [feed] = useState(() => new Feed(chat));
   useEffect(() => {
@@ -107,7 +156,8 @@ export function useFeed(chat: string, wanted?: string) {
   }, [chat, feed]);
   const snapshot = useValue(feed.snapshot);
   useEffect(() => {
-    if (wanted && snapshot.earlier) feed.loadBackTo(Number.parseInt(wanted, 10));
-  }, [feed, wanted, snapshot.earlier]);
-  return { ...snapshot, loadEarlier: feed.loadEarlier };
+    const seq = Number.parseInt(wanted ?? "", 10);
+    if (seq > 0 && snapshot.loaded) feed.seek(seq);
+  }, [feed, wanted, snapshot.loaded]);
+  return { ...snapshot, loadEarlier: feed.loadEarlier, loadLater: feed.loadLater };
 }

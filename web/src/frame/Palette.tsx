@@ -24,7 +24,7 @@ import {
 import { type ReactNode, useState } from "react";
 import { useLocation, useRoute } from "wouter";
 import { api, body } from "../api/client";
-import { useChangeChat, useChat, useChats, useProjects } from "../api/queries";
+import { useChangeChat, useChat, useProjects } from "../api/queries";
 import type { Chat } from "../api/types";
 import { useApps } from "../apps/queries";
 import { focusCard } from "../cards/Cards";
@@ -37,6 +37,7 @@ import { Dialog } from "../ui/Dialog";
 import { observable } from "../ui/stored";
 import { chatTitle, modifier } from "../ui/text";
 import { useTour } from "../welcome/tour";
+import { firstFound, hasWords, useChatsTitled, useSettled } from "./finding";
 
 export const paletteOpen = observable(false);
 
@@ -56,15 +57,9 @@ export function onShortcut(event: KeyboardEvent, navigate: (path: string) => voi
   action();
 }
 
-/** Every word must occur, which is easier to predict than a fuzzy match. The server has matched the messages. */
+/** The server has matched the messages. */
 const matches = (value: string, search: string, [name = ""]: string[] = []) =>
-  Number(
-    value.startsWith("message ") ||
-      search
-        .toLowerCase()
-        .split(" ")
-        .every((word) => name.toLowerCase().includes(word)),
-  );
+  Number(value.startsWith("message ") || hasWords(name, search));
 
 export function Palette() {
   const settingsPages = useSettingsPages();
@@ -72,9 +67,10 @@ export function Palette() {
   const [, route] = useRoute("/chats/:id");
   const tour = useTour();
   const [search, setSearch] = useState("");
-  const chats = useChats(false, search.trim().split(" ")[0]).data;
-  const projects = useProjects().data;
-  const apps = useApps().data;
+  const asked = useSettled(search.trim());
+  const chats = firstFound(useChatsTitled(asked), ({ title }) => chatTitle(title), search);
+  const projects = firstFound(useProjects().data, ({ name }) => name, search);
+  const apps = firstFound(useApps().data, ({ name }) => name, search);
   const go = (path: string) => () => navigate(path);
   return (
     <Dialog
@@ -137,16 +133,15 @@ export function Palette() {
             <Entry icon={Moon} name="Dark theme" run={() => theme.set("dark")} />
             <Entry icon={Compass} name="Take the tour" run={() => tour.mutate()} />
           </Group>
-          <Messages search={search} />
+          <Messages q={asked} />
         </Command.List>
       </Command>
     </Dialog>
   );
 }
 
-function Messages({ search }: { search: string }) {
+function Messages({ q }: { q: string }) {
   const [, navigate] = useLocation();
-  const q = search.trim();
   const { data: hits } = useQuery({
     queryKey: ["messages", q],
     queryFn: ({ signal }) => body(api.GET("/api/v1/messages", { params: { query: { q } }, signal })),

@@ -14,7 +14,7 @@ import {
 } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { useChats, useInbox, useProjects } from "../api/queries";
+import { useChats, useProjects, useWaiting } from "../api/queries";
 import type { Wire } from "../api/types";
 import { useApps } from "../apps/queries";
 import { ChatMenu } from "../chat/ChatMenu";
@@ -36,9 +36,8 @@ const headOf = (id: string) => id.split("_")[0];
 export function Sidebar() {
   const [path] = useLocation();
   const account = useAccount();
-  const cards = useInbox().data;
   const waiting = useInboxCount();
-  const asking = new Set(cards?.map((card) => headOf(card.chat)));
+  const asking = new Set(useWaiting().data?.map(({ chat }) => headOf(chat)));
   const { data: chats, hasNextPage, fetchNextPage } = useChats();
   const apps = useApps().data?.slice(0, shownApps);
   const projects = useProjects().data;

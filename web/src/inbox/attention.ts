@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef } from "react";
 import { useLocation } from "wouter";
-import { useInbox } from "../api/queries";
+import { useWaiting } from "../api/queries";
 import { ask, desktop } from "../desktop/shell";
 import { stored } from "../ui/stored";
 import { chatTitle } from "../ui/text";
@@ -18,18 +18,18 @@ interface News {
 
 /** Announces each card, and each scheduled run's end, that arrives while the user looks elsewhere, if they asked for that. */
 export function useNotifications() {
-  const cards = useInbox().data;
+  const chats = useWaiting().data;
   const notices = useNotices().data;
   useAnnouncing(
     useMemo(
       () =>
-        cards?.map((card) => ({
-          id: card.id,
-          title: chatTitle(card.chat_title),
-          body: card.summary,
-          path: `/chats/${card.chat}`,
+        chats?.map((waiting) => ({
+          id: waiting.card,
+          title: chatTitle(waiting.chat_title),
+          body: waiting.summary,
+          path: `/chats/${waiting.chat}`,
         })),
-      [cards],
+      [chats],
     ),
   );
   useAnnouncing(

@@ -89,7 +89,7 @@ const atFirst = 6;
 
 function Chats({ project }: { project: string }) {
   const [, navigate] = useLocation();
-  const { data: chats, hasNextPage, fetchNextPage } = useChats(false, "", project);
+  const { data: chats, hasNextPage, fetchNextPage } = useChats(false, project);
   const [all, setAll] = useState(false);
   return (
     <Section

@@ -1,0 +1,44 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { api, body } from "../api/client";
+
+/** Every word must occur, which is easier to predict than a fuzzy match. */
+export const hasWords = (name: string, search: string) =>
+  search
+    .toLowerCase()
+    .split(" ")
+    .every((word) => name.toLowerCase().includes(word));
+
+const shown = 20;
+
+/** More would slow each key, and another letter finds them sooner than scrolling does. */
+export const firstFound = <T>(all: T[] | undefined, nameOf: (each: T) => string, search: string) =>
+  all?.filter((each) => hasWords(nameOf(each), search)).slice(0, shown);
+
+/** What was typed, once the typing pauses. */
+export function useSettled(text: string) {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(setSettled, 80, text);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
+const mostWords = 4;
+
+/** The server finds the latest titles with one piece of text, so it is asked for the whole and for each word. */
+export function useChatsTitled(search: string) {
+  return useQuery({
+    queryKey: ["titles", search],
+    queryFn: async ({ signal }) => {
+      const pages = [...new Set([search, ...search.split(/ +/).slice(0, mostWords)])].map((title) =>
+        body(api.GET("/api/v1/chats", { params: { query: { title } }, signal })),
+      );
+      const chats = (await Promise.all(pages)).flatMap((page) => page.chats);
+      return [...new Map(chats.map((chat) => [chat.id, chat])).values()];
+    },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  }).data;
+}
