@@ -21,7 +21,7 @@ test("a local server is added, used with consent, edited and switched off", asyn
   await button(page, "Save and verify").click();
   await expect(page.getByRole("alert")).toContainText("no-such-program");
 
-  await page.getByLabel("Executable").fill("node");
+  await page.getByLabel("Executable").fill("node --title 'two words'");
   await expect(page.getByText(/^Runs \/.*node$/)).toBeVisible();
   await button(page, "Add argument").click();
   await page.keyboard.type(everything.args[0]);
@@ -65,7 +65,10 @@ test("a local server is added, used with consent, edited and switched off", asyn
   await look(page, "mcp-row");
   await page.getByRole("switch", { name: "Enabled" }).click();
   await expect(row(page, "renamed").getByRole("status")).toHaveText("Disabled");
-  expect((await app.api("GET", "/mcp-servers"))[0].stored.env).toEqual(["PLANTED"]);
+  expect((await app.api("GET", "/mcp-servers"))[0]).toMatchObject({
+    stored: { env: ["PLANTED"] },
+    config: { command: "node", args: ["--title", "two words", everything.args[0]] },
+  });
 });
 
 test("a refused token leads to OAuth, and on to a tool call after a restart", async ({ page, app, open, context }) => {

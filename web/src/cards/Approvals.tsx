@@ -1,9 +1,10 @@
 import { ShieldCheck } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, useMemo, useState } from "react";
 import type { Card, Wire } from "../api/types";
 import { Button } from "../ui/Button";
 import { useStored } from "../ui/stored";
 import { baseName, modifier } from "../ui/text";
+import { Alike, gather } from "./Alike";
 import { describeReach } from "./Command";
 import { Effect, extent } from "./Effect";
 import { Choices, Frame, useArmed, useDecide } from "./Frame";
@@ -69,6 +70,19 @@ export function Approvals({ cards }: { cards: Card[] }) {
   );
   const tick = (id: string) =>
     setLeft(cards.flatMap((card) => (unticked.has(card.id) !== (card.id === id) ? [card.id] : [])));
+  const box = (card: Card, label?: string) => (
+    <input
+      type="checkbox"
+      aria-label={label}
+      className="mt-0.5 block size-4 shrink-0 scroll-mb-16"
+      checked={!unticked.has(card.id)}
+      onChange={() => tick(card.id)}
+      onKeyDown={stepThroughBoxes}
+    />
+  );
+  const runs = useMemo(() => gather(cards), [cards]);
+  // What is left once the ticked ones are approved has no ticks, and is most likely to be denied.
+  const denied = chosen.length > 0 ? chosen : cards;
 
   return (
     <Frame
@@ -90,7 +104,16 @@ export function Approvals({ cards }: { cards: Card[] }) {
         </label>
       )}
       <ul className="flex flex-col gap-3">
-        {cards.map((card) => {
+        {runs.map((run) => {
+          const [card] = run;
+          if (run.length > 1) {
+            return (
+              <li key={card.id} className="flex flex-col gap-2">
+                <Alike cards={run} box={box} />
+                {effects.length > 1 && <p className="text-xs text-muted">{card.effect}</p>}
+              </li>
+            );
+          }
           const title = (
             <>
               <span className="min-w-0 flex-1 font-medium wrap-anywhere">
@@ -107,14 +130,9 @@ export function Approvals({ cards }: { cards: Card[] }) {
           return (
             <li key={card.id} className="flex flex-col gap-2">
               {several ? (
+                // biome-ignore lint/a11y/noLabelWithoutControl: The box is one.
                 <label className="flex cursor-pointer items-start gap-3">
-                  <input
-                    type="checkbox"
-                    className="mt-0.5 size-4 shrink-0"
-                    checked={!unticked.has(card.id)}
-                    onChange={() => tick(card.id)}
-                    onKeyDown={stepThroughBoxes}
-                  />
+                  {box(card)}
                   {title}
                 </label>
               ) : (
@@ -150,7 +168,11 @@ export function Approvals({ cards }: { cards: Card[] }) {
             "“Always” lasts for this chat."
           ))}
       </p>
-      <Choices owner={owner} cards={chosen.map((card) => card.id)} deny={several ? "Deny selected" : "Deny"}>
+      <Choices
+        owner={owner}
+        cards={denied.map((card) => card.id)}
+        deny={!several ? "Deny" : denied === chosen ? "Deny selected" : "Deny all"}
+      >
         {offers.map((offer) => (
           <Button
             key={offer}

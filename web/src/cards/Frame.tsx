@@ -85,12 +85,7 @@ export function Choices({ cards, owner = cards[0], deny, children }: ChoicesProp
     return (
       <div className={footer}>
         <Actions>
-          <Button
-            look="quiet"
-            className="mr-auto -ml-1.5 px-1.5"
-            disabled={cards.length === 0}
-            onClick={() => setDenying(true)}
-          >
+          <Button look="quiet" className="mr-auto -ml-1.5 px-1.5" onClick={() => setDenying(true)}>
             {deny}…
           </Button>
           {children}
@@ -118,7 +113,7 @@ export function Choices({ cards, owner = cards[0], deny, children }: ChoicesProp
         onChange={(event) => setReason(event.target.value)}
       />
       <Button onClick={() => setDenying(false)}>Back</Button>
-      <Button type="submit" look="primary" disabled={cards.length === 0} busy={busyWith("deny")}>
+      <Button type="submit" look="primary" busy={busyWith("deny")}>
         {deny}
       </Button>
     </Form>

@@ -9,7 +9,7 @@ import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Form, Switch } from "../ui/Form";
 import { Failure, Notice } from "../ui/Notice";
 import { plural } from "../ui/text";
-import { type Auth, draftOf, formOf, type ServerForm } from "./form";
+import { type Auth, draftOf, formOf, type ServerForm, withCommandSplit } from "./form";
 import { Rows } from "./Rows";
 import { ToolList } from "./Server";
 
@@ -126,7 +126,7 @@ interface Fields {
 }
 
 function Local({ form, set, stored }: Fields) {
-  const name = form.command.trim();
+  const name = withCommandSplit(form).command.trim();
   const program = useQuery({
     queryKey: ["program", name],
     queryFn: () => body(api.GET("/api/v1/programs", { params: { query: { name } } })),
@@ -134,7 +134,7 @@ function Local({ form, set, stored }: Fields) {
     placeholderData: keepPreviousData,
   });
   const found = !name
-    ? "A name on your login shell's PATH, or an absolute path."
+    ? "A name on your login shell's PATH, with its arguments if you like, or an absolute path."
     : program.data
       ? `Runs ${program.data.path}`
       : (program.error?.message ?? "Looking…");

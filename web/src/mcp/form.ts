@@ -35,7 +35,16 @@ const names = (rows: Row[]) => used(rows).map((row) => row.name.trim());
 const values = (rows: Row[]) =>
   Object.fromEntries(rows.flatMap((row) => (row.value ? [[row.name.trim(), row.value]] : [])));
 
-export function draftOf(form: ServerForm): Wire["MCPDraft"] {
+/** READMEs give a whole command line. A path is left whole, since it may have spaces of its own. */
+export function withCommandSplit(form: ServerForm): ServerForm {
+  const [program = "", ...args] = form.command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  if (args.length === 0 || !/^[\w.-]+$/.test(program)) return form;
+  const unquoted = args.map((arg) => arg.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+  return { ...form, command: program, args: [...rowsOf(unquoted), ...form.args] };
+}
+
+export function draftOf(typed: ServerForm): Wire["MCPDraft"] {
+  const form = withCommandSplit(typed);
   const { name, enabled, auth } = form;
   const timeout_ms = Number(form.timeout) || undefined;
   if (!form.remote) {
