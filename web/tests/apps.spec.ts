@@ -33,9 +33,11 @@ test("a folder is imported, consented to, revised, restored, exported and delete
   await sidebar(page).getByRole("link", { name: "Apps" }).click();
   await expect(page.getByText("No apps yet")).toBeVisible();
   await look(page, "apps-empty");
-  await page.locator("input[type=file]").setInputFiles(bundle(app, `<script src="https://cdn.example/a.js"></script>`));
+  await page
+    .locator("[webkitdirectory]")
+    .setInputFiles(bundle(app, `<script src="https://cdn.example/a.js"></script>`));
   await expect(page.getByRole("alert")).toContainText("cdn.example");
-  await page.locator("input[type=file]").setInputFiles(bundle(app, reader, capabilities));
+  await page.locator("[webkitdirectory]").setInputFiles(bundle(app, reader, capabilities));
 
   await expect(button(sheet, "Grant and open")).toBeDisabled();
   await button(sheet, "Choose…").click();
@@ -64,7 +66,10 @@ test("a folder is imported, consented to, revised, restored, exported and delete
   const saving = page.waitForEvent("download");
   await button(page.getByRole("listitem", { name: "Revision 2" }), "Export").click();
   const zip = readFileSync(await (await saving).path()).toString("latin1");
-  expect(zip).toMatch(new RegExp(`^PK.*app-${id}-2/index.html.*app-${id}-2/manifest.json`, "s"));
+  expect(zip).toMatch(/^PK.*Reader-2\/index.html.*Reader-2\/manifest.json/s);
+  const copy = await app.cli("app", "import", await (await saving).path());
+  expect(await app.cli("app", "diff", copy)).toContain("<h1>Second</h1>");
+  await app.cli("app", "delete", copy, "--yes");
 
   await page.emulateMedia({ colorScheme: "dark" });
   await button(page, "Access").click();

@@ -1,4 +1,4 @@
-import { button, expect, send, sidebar, test, transcript } from "./fixtures";
+import { button, expect, sidebar, test, transcript } from "./fixtures";
 import { look } from "./look";
 import { call } from "./tidebreak";
 
@@ -24,6 +24,7 @@ test("a schedule is made, granted through Run now, runs alone and reports", asyn
   await form.getByLabel("Name").fill("Morning digest");
   await form.getByLabel("Prompt").fill(prompt);
   await expect(form.getByLabel("Time zone")).toHaveValue("America/New_York");
+  await form.getByLabel("Mode", { exact: true }).selectOption("ask");
   await form.getByLabel("Repeat").selectOption("interval");
   await form.getByLabel("Unit").selectOption("minutes");
   await expect(form.getByRole("status")).toContainText("from 5 minutes to 31 days apart");
@@ -93,14 +94,20 @@ test("the agent's schedule passes the gate, and a run that waits makes the next 
 }) => {
   await expect.poll(async () => (await app.api("GET", "/settings")).time_zone).toBe("America/New_York");
   const prompt = app.script("Tidy the notes", call("write_file", { path: "a.md", content: "a" }), "say Tidied.");
-  await send(page, app.script("Do it daily", call("schedule", { name: "Tidy", prompt, when: "weekdays 9am" }), "echo"));
+  const asking = app.script("Do it daily", call("schedule", { name: "Tidy", prompt, when: "weekdays 9am" }), "echo");
+  await open(await app.chat(asking));
   await expect(page.getByText("Every weekday at 09:00 (America/New_York)")).toBeVisible();
   await expect(page.getByLabel("What it will do")).toContainText(prompt);
+  await expect(page.getByLabel("What it will do")).toContainText(app.notes);
   await expect(button(page, /^Always allow/)).toHaveCount(0);
   await look(page, "schedule-card");
   expect(await app.api("GET", "/schedules")).toEqual([]);
   await button(page, "Approve once").click();
   await expect(transcript(page)).toContainText("only while Tidebreak is running");
+
+  await expect(button(transcript(page), "Run now")).toBeVisible();
+  await look(page, "schedule-made");
+  expect((await app.api("GET", "/projects"))[0].folders).toMatchObject([{ path: app.notes }]);
 
   const [{ id, mode }] = await app.api("GET", "/schedules");
   expect(mode).toBe("ask");

@@ -6,6 +6,8 @@ import type { Wire } from "../api/types";
 import { useArmed } from "../cards/Frame";
 import { Visible } from "../cards/Visible";
 import { FolderPicker } from "../composer/FolderPicker";
+import { Editor } from "../rest/Editor";
+import { useApis } from "../rest/queries";
 import { None } from "../settings/Section";
 import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
@@ -110,6 +112,7 @@ function Connection({ app, access }: { app: string; access: Wire["AppAccess"] })
     api.PUT("/api/v1/apps/{app}/folders", { ...inApp(app), body: { name: access.name, path } }),
   );
   const isFolder = access.kind === "folder";
+  const isAbsent = access.kind === "api" && !access.where;
   const Icon = isFolder ? Folder : Globe;
   return (
     <li aria-label={access.name} className="flex flex-col gap-2.5">
@@ -129,10 +132,11 @@ function Connection({ app, access }: { app: string; access: Wire["AppAccess"] })
             {access.where ? "Change…" : "Choose…"}
           </Button>
         )}
+        {isAbsent && <Adding name={access.name} />}
       </div>
       {access.problem && (
-        <Notice tone={isFolder ? "warn" : "danger"}>
-          <Sentence text={access.problem} />
+        <Notice tone={isFolder || isAbsent ? "warn" : "danger"}>
+          <Sentence text={isAbsent ? "Connect it first, with your own credential." : access.problem} />
         </Notice>
       )}
       <ul className="flex flex-col gap-2 pl-6.5 text-[0.8125rem]">
@@ -159,5 +163,21 @@ function Connection({ app, access }: { app: string; access: Wire["AppAccess"] })
         />
       )}
     </li>
+  );
+}
+
+/** Connects what an app names without leaving its sheet. The agent may have left a draft of that name. */
+function Adding({ name }: { name: string }) {
+  const [open, setOpen] = useState(false);
+  const apis = useApis().data;
+  return (
+    <>
+      <Button small onClick={() => setOpen(true)}>
+        Connect…
+      </Button>
+      {open && apis && (
+        <Editor connected={apis.find((each) => each.name === name)} name={name} onClose={() => setOpen(false)} />
+      )}
+    </>
   );
 }

@@ -60,7 +60,7 @@ export default function AppPage({ id }: { id: string }) {
       </Page>
     );
   }
-  const hidden: Record<string, boolean> = { share: !team || !!app.shared_by, history: !!app.shared_by };
+  const hidden: Record<string, boolean> = { share: !!app.shared_by, history: !!app.shared_by };
   const sides = allSides.filter(({ key }) => !hidden[key]);
   const side = sides.find(({ key }) => query.has(key));
   return (

@@ -1,21 +1,30 @@
-import { FolderInput, LayoutGrid, Sparkles } from "lucide-react";
-import { useRef } from "react";
+import { FileArchive, FolderInput, LayoutGrid, Sparkles } from "lucide-react";
+import { useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useForm } from "../api/queries";
 import { addToDraft } from "../composer/Composer";
+import { hasWords } from "../frame/finding";
 import { Page } from "../frame/Page";
 import { Button } from "../ui/Button";
 import { Empty, Failure } from "../ui/Notice";
 import { plural, when } from "../ui/text";
-import { importFolder } from "./folder";
+import { importFolder, importZip } from "./folder";
 import { Badge, Granted } from "./marks";
 import { useApps } from "./queries";
+
+/** As many as can be taken in at a glance. */
+const fewApps = 8;
 
 export default function Library() {
   const [, navigate] = useLocation();
   const { data: apps, error } = useApps();
   const picker = useRef<HTMLInputElement>(null);
-  const importing = useForm(async (files: File[]) => navigate(`/apps/${await importFolder(files)}`));
+  const zipPicker = useRef<HTMLInputElement>(null);
+  const [search, setSearch] = useState("");
+  const found = apps?.filter(({ name, description }) => hasWords(`${name} ${description ?? ""}`, search));
+  const importing = useForm(async (chosen: File | File[]) =>
+    navigate(`/apps/${await (chosen instanceof File ? importZip(chosen) : importFolder(chosen))}`),
+  );
   const buttons = (
     <div className="flex flex-wrap justify-center gap-2">
       <Button
@@ -27,6 +36,9 @@ export default function Library() {
         }}
       >
         Ask for an app
+      </Button>
+      <Button icon={FileArchive} busy={importing.isPending} onClick={() => zipPicker.current?.click()}>
+        Import a zip file
       </Button>
       <Button icon={FolderInput} busy={importing.isPending} onClick={() => picker.current?.click()}>
         Import a folder
@@ -45,8 +57,29 @@ export default function Library() {
           target.value = ""; // So that the same folder can be chosen again, once it is mended.
         }}
       />
+      <input
+        ref={zipPicker}
+        hidden
+        type="file"
+        accept=".zip"
+        onChange={({ target }) => {
+          if (target.files?.[0]) importing.mutate(target.files[0]);
+          target.value = "";
+        }}
+      />
       <div className="flex flex-col gap-4">
         {!!apps?.length && <div className="self-end">{buttons}</div>}
+        {(search || (apps?.length ?? 0) > fewApps) && (
+          <input
+            type="search"
+            aria-label="Find an app"
+            placeholder="Find an app"
+            className="field"
+            value={search}
+            onChange={(event) => setSearch(event.target.value)}
+          />
+        )}
+        {search && found?.length === 0 && <p className="text-muted">No app has those words.</p>}
         <Failure error={importing.error ?? error} />
         {apps?.length === 0 && (
           <Empty icon={LayoutGrid} title="No apps yet">
@@ -58,7 +91,7 @@ export default function Library() {
           </Empty>
         )}
         <ul className="grid gap-3 sm:grid-cols-2">
-          {apps?.map((app) => (
+          {found?.map((app) => (
             <li key={app.id} className="min-w-0 [contain-intrinsic-size:auto_8rem] [content-visibility:auto]">
               <Link
                 href={`/apps/${app.id}`}
@@ -73,9 +106,8 @@ export default function Library() {
                 </span>
                 <span className="flex flex-wrap items-center justify-between gap-2 text-xs text-muted">
                   <span className="min-w-0 wrap-anywhere">
-                    {app.shared_by
-                      ? `Shared by ${app.shared_by}`
-                      : `${plural(app.revisions, "revision")} · ${when(app.updated)}`}
+                    {app.shared_by && <span className="block">Shared by {app.shared_by}</span>}
+                    {plural(app.revisions, "revision")} · {when(app.updated)}
                   </span>
                   <Granted granted={app.granted} />
                 </span>

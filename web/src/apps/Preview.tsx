@@ -1,4 +1,4 @@
-import { Maximize2 } from "lucide-react";
+import { Maximize2, Users } from "lucide-react";
 import { useLocation } from "wouter";
 import { Problem } from "../api/client";
 import { Aside } from "../frame/Aside";
@@ -19,7 +19,12 @@ export default function Preview({ chat, id }: { chat: string; id: string }) {
       width="lg:max-w-[55%] lg:flex-[1.2]"
       quiet
       onClose={close}
-      actions={<Button look="quiet" icon={Maximize2} label="Open in Apps" onClick={() => navigate(`/apps/${id}`)} />}
+      actions={
+        <>
+          <Button look="quiet" icon={Users} label="Share" onClick={() => navigate(`/apps/${id}?share`)} />
+          <Button look="quiet" icon={Maximize2} label="Open in Apps" onClick={() => navigate(`/apps/${id}`)} />
+        </>
+      }
     >
       {failed ? (
         <div className="p-5">

@@ -25,6 +25,13 @@ export async function importFolder(chosen: File[]) {
   return (await body(api.POST("/api/v1/apps", { body: { files } }))).id;
 }
 
+/** The same for a zip file, such as another Tidebreak exported. */
+export async function importZip(file: File) {
+  if (file.size > maxRead.bytes)
+    throw new Error("That file is far too large for an app. Choose the exported zip file.");
+  return (await body(api.POST("/api/v1/apps", { body: { zip: await base64(file) } }))).id;
+}
+
 /** Downloads a revision's folder, zipped. */
 export async function exportFolder(app: string, revision: number) {
   const { name, zip } = await body(api.GET("/api/v1/apps/{app}/revisions/{revision}/zip", atRevision(app, revision)));

@@ -15,6 +15,7 @@ import { Opener } from "./Panel";
 import { Picture } from "./Picture";
 import { Undo } from "./Undo";
 
+const Scheduled = lazy(() => import("../schedules/Scheduled"));
 const View = lazy(() => import("../mcp/View"));
 
 export type CallItem = Item & { call: Call };
@@ -75,6 +76,7 @@ export const Activity = memo(
         <Jobs ids={calls.flatMap((call) => call.view?.job ?? [])} />
         <Suspense>
           {calls.map((call) => call.view?.page && <View key={call.id} call={call} view={call.view} />)}
+          {calls.map((call) => call.view?.schedule && <Scheduled key={call.id} id={call.view.schedule} />)}
         </Suspense>
         {[...new Set(calls.flatMap((call) => call.view?.app ?? []))].map((app) => (
           <Published key={app} id={app} />
@@ -105,6 +107,7 @@ const CallLine = memo(function CallLine({ item: { call, decision } }: { item: Ca
           <span className="truncate">
             <Visible text={call.summary} />
           </span>
+          {call.tool.startsWith("mcp__") && <Gist call={call} />}
           {word && <span className={`whitespace-nowrap ${colour ?? ""}`}>· {word}</span>}
         </>
       }
@@ -129,6 +132,18 @@ const CallLine = memo(function CallLine({ item: { call, decision } }: { item: Ca
     </Fold>
   );
 });
+
+/** All calls of an MCP tool have one summary, so the start of their arguments tells them apart. */
+const Gist = ({ call }: { call: Call }) => (
+  <span className="min-w-0 flex-1 truncate font-mono text-xs">
+    <Visible
+      text={fieldsOf(call)
+        .map(({ value }) => value.slice(0, 60))
+        .join(" · ")
+        .slice(0, 120)}
+    />
+  </span>
+);
 
 const fieldsOf = (call: Call) =>
   Object.entries(call.arguments ?? {}).map(([name, value]: [string, unknown]) =>

@@ -1,16 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
-import { use } from "react";
+import { Suspense, use } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { api, body } from "../api/client";
+import type { Wire } from "../api/types";
 import { Aside } from "../frame/Aside";
 import { useHighlighted } from "../markdown/Code";
-import { Markdown } from "../markdown/Markdown";
+import { footnoteMark, Markdown, Marks } from "../markdown/Markdown";
 import { Copy } from "../ui/Copy";
+import { lazy } from "../ui/lazy";
 import { Failure } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
 import { baseName } from "../ui/text";
 import { ChatScope } from "./Undo";
+
+const Sheets = lazy(async () => ({ default: (await import("../outputs/Sheets")).Sheets }));
 
 type Opened = { file: string; result?: undefined } | { result: string; file?: undefined };
 
@@ -46,14 +50,14 @@ export function Panel({ chat, opened: { file, result }, version }: { chat: strin
     queryKey: ["panel", chat, file, result, file && version],
     gcTime: 0,
     placeholderData: (previous) => previous,
-    queryFn: (): Promise<{ text: string }> =>
+    queryFn: (): Promise<Wire["OutputPreview"]> =>
       file === undefined
         ? body(api.GET("/api/v1/chats/{chat}/results/{blob}", { params: { path: { chat, blob: result } } }))
         : body(api.GET("/api/v1/chats/{chat}/file", { params: { path: { chat }, query: { path: file } } })),
   });
-  const text = data?.text.slice(0, maxShown) ?? "";
+  const text = data?.text?.slice(0, maxShown) ?? "";
   const extension = file?.split(".").at(-1)?.toLowerCase();
-  const isMarkdown = extension === "md" || extension === "markdown";
+  const isMarkdown = ["md", "markdown", "docx"].includes(extension ?? "");
   const highlighted = useHighlighted(text, isMarkdown ? undefined : extension);
   const title = file === undefined ? "Whole result" : baseName(file);
 
@@ -63,20 +67,28 @@ export function Panel({ chat, opened: { file, result }, version }: { chat: strin
       hint={file}
       width="lg:max-w-[42%]"
       onClose={close}
-      actions={data && !error && <Copy text={data.text} what="all" />}
+      actions={!!data?.text && !error && <Copy text={data.text} what="all" />}
     >
-      <Scroller label="Content" className="flex-1 p-5">
-        {error ? (
-          <Failure error={error} />
-        ) : isMarkdown ? (
-          <Markdown text={text} />
-        ) : (
-          <pre className="text-[0.8125rem] leading-relaxed wrap-anywhere whitespace-pre-wrap">{highlighted}</pre>
-        )}
-        {data && data.text.length > maxShown && (
-          <p className="mt-4 text-muted">Only the start is shown. Copy takes all of it.</p>
-        )}
-      </Scroller>
+      {data?.sheets && !error ? (
+        <Suspense>
+          <Sheets sheets={data.sheets} />
+        </Suspense>
+      ) : (
+        <Scroller label="Content" className="flex-1 p-5">
+          {error ? (
+            <Failure error={error} />
+          ) : isMarkdown ? (
+            <Marks value={footnoteMark}>
+              <Markdown text={text} />
+            </Marks>
+          ) : (
+            <pre className="text-[0.8125rem] leading-relaxed wrap-anywhere whitespace-pre-wrap">{highlighted}</pre>
+          )}
+          {(data?.text?.length ?? 0) > maxShown && (
+            <p className="mt-4 text-muted">Only the start is shown. Copy takes all of it.</p>
+          )}
+        </Scroller>
+      )}
     </Aside>
   );
 }

@@ -1,4 +1,4 @@
-import { ArrowUp, ChevronDown, Folder as FolderIcon, FolderPlus, Square, X } from "lucide-react";
+import { ArrowUp, ChevronDown, FolderPlus, Square } from "lucide-react";
 import { useEffect, useLayoutEffect, useState } from "react";
 import { connectionLost } from "../api/live";
 import { useForm, useSettings } from "../api/queries";
@@ -11,7 +11,7 @@ import { Form, isEnter, TextArea } from "../ui/Form";
 import { Menu, MenuChoices } from "../ui/Menu";
 import { Failure } from "../ui/Notice";
 import { stored, useValue } from "../ui/stored";
-import { baseName } from "../ui/text";
+import { FolderChips } from "./FolderChips";
 import { FolderPicker } from "./FolderPicker";
 import { ModelPicker } from "./ModelPicker";
 import { deliveries, modes } from "./modes";
@@ -63,17 +63,7 @@ export function addToDraft(name: string, text: string) {
   draftOf(name).set({ text: `${draftOf(name).get().text}\n\n${text}`.trim(), key: crypto.randomUUID() });
 }
 
-export function Composer({
-  name,
-  setup,
-  shared = [],
-  awaitsModel,
-  onChange,
-  onDisconnect,
-  onSend,
-  onSent,
-  onStop,
-}: Props) {
+export function Composer({ name, setup, shared, awaitsModel, onChange, onDisconnect, onSend, onSent, onStop }: Props) {
   const drafts = draftOf(name);
   const draft = useValue(drafts);
   const isMember = useIsMember();
@@ -82,7 +72,6 @@ export function Composer({
   const usual = useSettings().data?.while_responding ?? "queue";
   const delivery = chosen ?? usual;
   const mode = modes.find((each) => each.value === setup.mode);
-  const folders = [...shared.filter(({ path }) => !setup.folders.some((own) => own.path === path)), ...setup.folders];
   const attachments = useAttachments(name);
   const { sources } = attachments;
   const hasText = draft.text.trim() !== "" || sources.length > 0;
@@ -123,33 +112,7 @@ export function Composer({
         onSubmit={send}
         className={`rounded-2xl border border-edge bg-raised shadow-card has-[textarea:focus]:border-accent ${dragging ? "outline-2 outline-offset-2 outline-accent outline-dashed" : ""}`}
       >
-        {folders.length > 0 && (
-          <ul aria-label="Connected folders" className="flex flex-wrap gap-1.5 px-3 pt-3">
-            {folders.map((folder) => (
-              <li
-                key={folder.path}
-                title={folder.path}
-                className="flex max-w-full items-center gap-1.5 rounded-lg bg-hover pl-2 text-[0.8125rem]"
-              >
-                <FolderIcon className="size-3.5 text-muted" />
-                <span className="truncate">{baseName(folder.path)}</span>
-                {!folder.writable && <span className="whitespace-nowrap text-muted">read only</span>}
-                {shared.includes(folder) ? (
-                  <span className="py-1 pr-2 whitespace-nowrap text-muted">from the project</span>
-                ) : (
-                  <Button
-                    small
-                    look="quiet"
-                    icon={X}
-                    label={`Disconnect ${baseName(folder.path)}`}
-                    className="-ml-1 *:size-3.5"
-                    onClick={() => onDisconnect(folder.path)}
-                  />
-                )}
-              </li>
-            ))}
-          </ul>
-        )}
+        <FolderChips folders={setup.folders} shared={shared} className="px-3 pt-3" onDisconnect={onDisconnect} />
         <Attachments of={attachments} />
         <TextArea
           id="message"

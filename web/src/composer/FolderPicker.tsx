@@ -77,7 +77,7 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
         className="h-64 min-h-24 overflow-y-auto rounded-lg border p-1 outline-none"
       >
         {here?.folders.map((folder) => (
-          <li key={folder}>
+          <li key={folder} className="[contain-intrinsic-size:auto_2rem] [content-visibility:auto]">
             <button
               type="button"
               className="option w-full py-1.5 hover:bg-hover focus-visible:bg-hover focus-visible:outline-solid focus-visible:-outline-offset-2"
@@ -92,9 +92,11 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
             </button>
           </li>
         ))}
-        {here?.folders.length === 0 && <li className="p-2.5 text-muted">No folders inside this one.</li>}
         {!!here?.more && (
           <li className="p-2.5 text-muted">And {plural(here.more, "more folder")}. Type a path to reach one.</li>
+        )}
+        {here && (here.files > 0 || here.folders.length === 0) && (
+          <li className="p-2.5 text-muted">{here.files ? `${plural(here.files, "file")} here.` : "It is empty."}</li>
         )}
       </ul>
       <Actions>

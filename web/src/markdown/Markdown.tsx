@@ -17,6 +17,9 @@ export interface Local {
 /** Draws the mark [^N] of a citation. Without it, or where it returns nothing, the mark is text. */
 export const Marks = createContext<((number: number) => ReactNode) | undefined>(undefined);
 
+/** For a document, which has its footnotes at its end. */
+export const footnoteMark = (number: number) => <sup>{number}</sup>;
+
 export const LocalFiles = createContext<Local | undefined>(undefined);
 
 /**

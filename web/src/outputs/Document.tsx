@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { type Local, LocalFiles, Markdown, Marks } from "../markdown/Markdown";
+import { footnoteMark, type Local, LocalFiles, Markdown, Marks } from "../markdown/Markdown";
 import { addressOf, type Version } from "./file";
 import { useOutputs } from "./Outputs";
 import { Picture } from "./Picture";
@@ -11,8 +11,6 @@ interface Props {
   /** The versions of the other outputs, if not their latest. */
   beside?: Record<string, number>;
 }
-
-const footnoteMark = (number: number) => <sup>{number}</sup>;
 
 /** Markdown whose images and links may be other outputs of its chat. */
 export function Document({ text, of, beside }: Props) {

@@ -14,10 +14,17 @@ import { Outlines } from "./Outlines";
 import { type Connected, inApi } from "./queries";
 import { Source, sourceOf } from "./Source";
 
-export function Editor({ connected, onClose }: { connected?: Connected; onClose(): void }) {
+interface Props {
+  connected?: Connected;
+  /** What a new one must be called, since an app asks for it by that name. */
+  name?: string;
+  onClose(): void;
+}
+
+export function Editor({ connected, name, onClose }: Props) {
   // What is saved is checked against what was shown, even if the list has moved on.
   const [before] = useState(connected);
-  const [form, setForm] = useState(() => formOf(before));
+  const [form, setForm] = useState(() => ({ ...formOf(before), ...(name && { name }) }));
   const change = (change: Partial<ApiForm>) => setForm((form) => ({ ...form, ...change }));
   const save = useForm(async () => {
     const settings = settingsOf(form);
@@ -38,7 +45,7 @@ export function Editor({ connected, onClose }: { connected?: Connected; onClose(
   const moved = before && form.baseURL.trim().replace(/\/+$/, "") !== before.config.base_url;
   const stored = moved ? undefined : before?.stored;
   const fields = { form, change };
-  const title = !before ? "Add a REST API" : `${before.draft ? "Review" : "Edit"} ${before.name}`;
+  const title = !before ? `Add ${name ?? "a REST API"}` : `${before.draft ? "Review" : "Edit"} ${before.name}`;
   return (
     <Dialog title={title} holdsWork onClose={onClose}>
       <Form onSubmit={() => (described ? save.mutate() : read.mutate(form.url))}>
@@ -51,7 +58,7 @@ export function Editor({ connected, onClose }: { connected?: Connected; onClose(
         )}
         {described && (
           <>
-            {!before && (
+            {!before && !name && (
               <Field
                 label="Name"
                 required

@@ -1,9 +1,13 @@
+import { FolderPlus } from "lucide-react";
 import { useId, useState } from "react";
 import { api, body } from "../api/client";
 import { useDefaultModel, useForm, useProjects } from "../api/queries";
-import type { Mode, Wire } from "../api/types";
+import type { Folder, Mode, Wire } from "../api/types";
+import { FolderChips } from "../composer/FolderChips";
+import { FolderPicker } from "../composer/FolderPicker";
 import { ModelPicker } from "../composer/ModelPicker";
 import { modes } from "../composer/modes";
+import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Form, Select, TextArea } from "../ui/Form";
@@ -31,19 +35,23 @@ export function Editor({ saved, onSaved, onClose }: Props) {
   const [zone, setZone] = useState(saved?.zone ?? browserZone());
   const [project, setProject] = useState(saved?.project_name ? saved.project : "");
   const [model, setModel] = useState(saved?.model);
-  const [mode, setMode] = useState<Mode>(saved?.mode ?? "ask");
+  // In Ask, a run would wait for the user before it could even save its own report.
+  const [mode, setMode] = useState<Mode>(saved?.mode ?? "auto");
+  const [folders, setFolders] = useState<Folder[]>([]);
+  const [picking, setPicking] = useState(false);
+  const takesFolders = !useIsMember() && !saved && !project;
+  const without = (path: string) => folders.filter((folder) => folder.path !== path);
   const save = useForm(() => {
     const fields = { name, prompt, when: phrase(timing), zone, project, model, mode };
     return body(
       saved
         ? api.PATCH("/api/v1/schedules/{schedule}", { ...inSchedule(saved.id), body: fields })
-        : api.POST("/api/v1/schedules", { body: fields }),
+        : api.POST("/api/v1/schedules", { body: { ...fields, folders: takesFolders ? folders : [] } }),
     );
   });
   return (
     <Dialog title={saved ? "Edit schedule" : "New schedule"} holdsWork onClose={onClose}>
       <Form onSubmit={() => save.mutate(undefined, { onSuccess: onSaved })}>
-        <Field label="Name" placeholder="The start of the prompt" maxLength={80} value={name} onChange={setName} />
         <div className="flex flex-col gap-1.5">
           <label htmlFor={id} className="font-medium">
             Prompt
@@ -56,16 +64,15 @@ export function Editor({ saved, onSaved, onClose }: Props) {
             value={prompt}
             onChange={setPrompt}
           />
+          {takesFolders && (
+            <div className="flex flex-wrap items-center gap-1.5">
+              <FolderChips folders={folders} onDisconnect={(path) => setFolders(without(path))} />
+              <Button small look="quiet" icon={FolderPlus} onClick={() => setPicking(true)}>
+                Connect a folder
+              </Button>
+            </div>
+          )}
         </div>
-        <When
-          timing={timing}
-          zone={zone}
-          onChange={(next) => {
-            setTiming(next);
-            if (save.error) save.reset();
-          }}
-          onZone={setZone}
-        />
         <div className="grid grid-cols-2 gap-3">
           <Select
             label="Project"
@@ -82,17 +89,42 @@ export function Editor({ saved, onSaved, onClose }: Props) {
             onChange={setMode}
           />
         </div>
+        <When
+          timing={timing}
+          zone={zone}
+          onChange={(next) => {
+            setTiming(next);
+            if (save.error) save.reset();
+          }}
+          onZone={setZone}
+        />
+        <Field
+          label="Name"
+          placeholder="Optional: the start of the prompt"
+          maxLength={80}
+          value={name}
+          onChange={setName}
+        />
         <p className="text-[0.8125rem] text-muted">{mustBeRunning}</p>
-        <Failure error={save.error} />
-        <Actions>
-          <div className="mr-auto flex min-w-0">
-            <ModelPicker label="Model" value={model ?? usualModel} onChange={setModel} />
-          </div>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {saved ? "Save" : "Create"}
-          </Button>
-        </Actions>
+        <div className="sticky -bottom-5 -mx-5 -mb-5 flex flex-col gap-3 border-t bg-raised px-5 py-3">
+          {" "}
+          <Failure error={save.error} />
+          <Actions>
+            <div className="mr-auto flex min-w-0">
+              <ModelPicker label="Model" value={model ?? usualModel} onChange={setModel} />
+            </div>
+            <Button type="submit" look="primary" busy={save.isPending}>
+              {saved ? "Save" : "Create"}
+            </Button>
+          </Actions>
+        </div>
       </Form>
+      {picking && (
+        <FolderPicker
+          onPick={(folder) => setFolders([...without(folder.path), folder])}
+          onClose={() => setPicking(false)}
+        />
+      )}
     </Dialog>
   );
 }

@@ -1,16 +1,13 @@
-import { ArrowUpRight, FileText, X } from "lucide-react";
+import { ArrowUpRight, X } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Wire } from "../api/types";
 import { hasEnded } from "../inbox/runs";
-import { addressOf } from "../outputs/file";
 import { Section } from "../settings/Section";
 import { Button } from "../ui/Button";
-import { baseName } from "../ui/text";
+import { Left } from "./Left";
 import { Outcome } from "./Outcome";
-
-const shownOutputs = 6;
 
 export default function Notices({ notices }: { notices: Wire["Notice"][] }) {
   const dismiss = useAction((runs: string[]) => api.POST("/api/v1/inbox/dismissals", { body: { runs } }));
@@ -42,19 +39,7 @@ export default function Notices({ notices }: { notices: Wire["Notice"][] }) {
               )}
             </div>
             <Outcome run={notice} />
-            {notice.answer && <p className="line-clamp-3 wrap-anywhere text-muted">{notice.answer}</p>}
-            <div className="flex flex-wrap gap-2 empty:hidden">
-              {notice.outputs.slice(0, shownOutputs).map((path) => (
-                <Link
-                  key={path}
-                  href={addressOf(notice.chat ?? "", path)}
-                  className="flex h-7 max-w-64 items-center gap-1.5 rounded-lg border px-2 hover:bg-hover"
-                >
-                  <FileText className="text-accent" />
-                  <span className="truncate">{baseName(path)}</span>
-                </Link>
-              ))}
-            </div>
+            <Left run={notice} />
           </li>
         ))}
       </ul>

@@ -1,7 +1,7 @@
 import { CalendarClock, Pause, Pencil, Play, Trash2, Zap } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
-import { api, body } from "../api/client";
+import { api } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Wire } from "../api/types";
 import { modes } from "../composer/modes";
@@ -11,8 +11,9 @@ import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
 import { Empty, Failure, Notice } from "../ui/Notice";
 import { Editor } from "./Editor";
+import { Left } from "./Left";
 import { Outcome } from "./Outcome";
-import { inSchedule, useRuns, useSchedules } from "./queries";
+import { inSchedule, useRunNow, useRuns, useSchedules } from "./queries";
 import { mustBeRunning, standing, wallClock } from "./words";
 
 export default function SchedulePage({ id }: { id: string }) {
@@ -51,10 +52,7 @@ function Controls({ schedule }: { schedule: Wire["Schedule"] }) {
   const close = () => setDialog(undefined);
   const { paused } = schedule;
   const path = inSchedule(schedule.id);
-  const run = useAction(async () => {
-    const { chat } = await body(api.POST("/api/v1/schedules/{schedule}/runs", path));
-    navigate(`/chats/${chat}`);
-  });
+  const run = useRunNow(schedule.id);
   const toggle = useAction(() => api.PATCH("/api/v1/schedules/{schedule}", { ...path, body: { paused: !paused } }));
   const remove = useAction(async () => {
     await api.DELETE("/api/v1/schedules/{schedule}", path);
@@ -134,13 +132,16 @@ function Runs({ id }: { id: string }) {
       {runs?.length === 0 && <None>It has not run yet.</None>}
       <ul aria-label="Runs" className="listing empty:hidden">
         {runs?.map((run) => (
-          <li key={run.id} className="flex items-start gap-3">
-            <Outcome run={run} />
-            {run.chat && (
-              <Link href={`/chats/${run.chat}`} className="whitespace-nowrap underline">
-                Open chat
-              </Link>
-            )}
+          <li key={run.id} className="flex flex-col gap-1.5">
+            <div className="flex items-start gap-3">
+              <Outcome run={run} />
+              {run.chat && (
+                <Link href={`/chats/${run.chat}`} className="whitespace-nowrap underline">
+                  Open chat
+                </Link>
+              )}
+            </div>
+            <Left run={run} />
           </li>
         ))}
       </ul>

@@ -1,5 +1,6 @@
-import { api } from "../api/client";
-import { useList } from "../api/queries";
+import { useLocation } from "wouter";
+import { api, body } from "../api/client";
+import { useAction, useList } from "../api/queries";
 
 export const inSchedule = (schedule: string) => ({ params: { path: { schedule } } });
 
@@ -7,3 +8,12 @@ export const useSchedules = () => useList("schedules", () => api.GET("/api/v1/sc
 
 export const useRuns = (id: string) =>
   useList(`runs of ${id}`, () => api.GET("/api/v1/schedules/{schedule}/runs", inSchedule(id)));
+
+/** Starts a run, and goes to its chat. */
+export function useRunNow(id: string) {
+  const [, navigate] = useLocation();
+  return useAction(async () => {
+    const { chat } = await body(api.POST("/api/v1/schedules/{schedule}/runs", inSchedule(id)));
+    navigate(`/chats/${chat}`);
+  });
+}
