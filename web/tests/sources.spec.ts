@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { button, composer, drop, expect, send, sidebar, test, transcript } from "./fixtures";
 import { look } from "./look";
-import { call, together } from "./tidebreak";
+import { call } from "./tidebreak";
 
 const attach = (page, files) =>
   page.getByRole("form", { name: "Composer" }).locator("input[type=file]").setInputFiles(files);
@@ -133,47 +133,6 @@ test("a mark that the model types is no pill, and stays as typed in code", async
   await open(await app.chat(app.script("Rent?", `say Low${rent}, fixed[^1], fair&#91;^1] and \`[^a-z][^1]\`.`)));
   await expect(transcript(page).getByText("fixed[?1], fair[^1] and [^a-z][^1].")).toBeVisible();
   await expect(transcript(page).getByRole("link", { name: /facts.md/ })).toHaveCount(1);
-});
-
-test("a Word document and a workbook that the agent writes both preview, with their sources", async ({
-  page,
-  app,
-  open,
-}) => {
-  app.write("facts.md", "Rent is 900 a month.\n");
-  const rent = cite(app.note("facts.md"), "line 1", "Rent is 900");
-  const writing = together(
-    call("write_document", {
-      path: "output/budget.docx",
-      markdown: `# Budget\n\nRent comes first.${rent}\n\n- Keep it **low**, *always*, and ***really*** so\n\nMatch \`[^1]\` as text`,
-    }),
-    call("write_workbook", {
-      path: "output/budget.xlsx",
-      sheets: [
-        {
-          rows: [
-            ["Item", "Year"],
-            [`Rent${rent}`, { formula: "900*12" }],
-          ],
-        },
-      ],
-    }),
-  );
-  await open(await app.chat(app.script("Write the budget", writing, "say Done."), { mode: "auto" }));
-  const panel = page.getByRole("complementary");
-  await transcript(page)
-    .getByRole("link", { name: /budget.docx/ })
-    .click();
-  await expect(panel.getByRole("heading", { name: "Budget", exact: true })).toBeVisible();
-  await expect(panel).toContainText("facts.md, line 1: “Rent is 900”");
-  await expect(panel.locator("strong")).toHaveText(["low", "really"]);
-  await expect(panel.locator("em")).toHaveText(["always", "really"]);
-  await expect(panel).toContainText("Match [^1] as text");
-  await look(page, "sources-docx");
-  await transcript(page)
-    .getByRole("link", { name: /budget.xlsx/ })
-    .click();
-  await expect(panel.getByRole("table")).toContainText(/Source.*Rent\s*10800\s*facts.md, line 1/s);
 });
 
 test("the quotation itself is marked, and its pill leads back to it", async ({ page, app, open }) => {

@@ -72,7 +72,10 @@ export const useList = <T>(name: string, get: () => Promise<{ data?: T }>) =>
 export const useStandingList = <T>(name: string, get: () => Promise<{ data?: T }>) =>
   useQuery({ queryKey: ["list", name], queryFn: () => body(get()), refetchOnMount: false });
 
-export const useInbox = () => useList("inbox", () => api.GET("/api/v1/inbox"));
+/** Not kept once it is out of sight, or it would come back with cards that have been answered. */
+export const useInbox = () =>
+  useQuery({ queryKey: ["list", "inbox"], queryFn: () => body(api.GET("/api/v1/inbox")), gcTime: 0 });
+
 export const useWaiting = () => useStandingList("waiting", () => api.GET("/api/v1/inbox/chats"));
 export const useGrants = () => useList("grants", () => api.GET("/api/v1/grants"));
 export const useFolders = () => useList("folders", () => api.GET("/api/v1/folders"));

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ArrowUp, ChevronRight, Folder as FolderIcon, House } from "lucide-react";
-import { useRef, useState } from "react";
+import { memo, useCallback, useRef, useState } from "react";
 import { api, body } from "../api/client";
 import { queries, useAction, useForm } from "../api/queries";
 import type { Folder } from "../api/types";
@@ -38,11 +38,22 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
     onPick({ path: chosen.path, writable });
     onClose();
   });
-  const go = (to: string) => {
-    setPath(to);
-    setTyped(undefined);
-    connect.reset();
-  };
+  const { reset } = connect;
+  const go = useCallback(
+    (to: string) => {
+      setPath(to);
+      setTyped(undefined);
+      reset();
+    },
+    [reset],
+  );
+  const enter = useCallback(
+    (folder: string) => {
+      go(folder);
+      list.current?.focus();
+    },
+    [go],
+  );
   const browse = useAction(() => ask("folder", {}).then((chosen) => chosen && go(chosen)));
   const shown = typed ?? here?.path ?? path;
   return (
@@ -76,22 +87,7 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
         aria-label="Folders"
         className="h-64 min-h-24 overflow-y-auto rounded-lg border p-1 outline-none"
       >
-        {here?.folders.map((folder) => (
-          <li key={folder} className="[contain-intrinsic-size:auto_2rem] [content-visibility:auto]">
-            <button
-              type="button"
-              className="option w-full py-1.5 hover:bg-hover focus-visible:bg-hover focus-visible:outline-solid focus-visible:-outline-offset-2"
-              onClick={() => {
-                go(folder);
-                list.current?.focus();
-              }}
-            >
-              <FolderIcon className="text-muted" />
-              <span className="flex-1 truncate text-left">{baseName(folder)}</span>
-              <ChevronRight className="text-muted" />
-            </button>
-          </li>
-        ))}
+        {here && <Rows folders={here.folders} onOpen={enter} />}
         {!!here?.more && (
           <li className="p-2.5 text-muted">And {plural(here.more, "more folder")}. Type a path to reach one.</li>
         )}
@@ -118,3 +114,20 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
     </Dialog>
   );
 }
+
+/** There may be a thousand, which typing a path must not draw again. */
+const Rows = memo(function Rows({ folders, onOpen }: { folders: string[]; onOpen(folder: string): void }) {
+  return folders.map((folder) => (
+    <li key={folder} className="[contain-intrinsic-size:auto_2rem] [content-visibility:auto]">
+      <button
+        type="button"
+        className="option w-full py-1.5 hover:bg-hover focus-visible:bg-hover focus-visible:outline-solid focus-visible:-outline-offset-2"
+        onClick={() => onOpen(folder)}
+      >
+        <FolderIcon className="text-muted" />
+        <span className="flex-1 truncate text-left">{baseName(folder)}</span>
+        <ChevronRight className="text-muted" />
+      </button>
+    </li>
+  ));
+});

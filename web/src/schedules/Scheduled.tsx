@@ -25,9 +25,7 @@ export default function Scheduled({ id }: { id: string }) {
           Run now
         </Button>
       </div>
-      <p className="text-[0.8125rem] text-muted">
-        Run it now and choose “Always allow”, and later runs won't wait for you.
-      </p>
+      <p className="text-[0.8125rem] text-muted">Try it now: what you always allow, later runs won't ask.</p>
     </div>
   );
 }
