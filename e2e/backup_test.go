@@ -178,3 +178,21 @@ func TestABackupHasNoKeyAndALostOneCanBeGivenUp(t *testing.T) {
 	other.run(0, "doctor", "--forget-key", "--yes")
 	must(t, setKey(other))
 }
+
+func TestARestoreBringsNoRevokedGrantBack(t *testing.T) {
+	u := newUser(t, scripted.FromPrompt)
+	u.run(0, "project", "create", "Launch")
+	for _, flags := range [][]string{{"--grant"}, {"--grant", "--for-project"}} {
+		id := u.run(0, "chat", "create", "--project", "Launch")
+		u.run(3, "--chat", id, "-p", `=> call write_file {"path":"a","content":""} => say Done.`)
+		var cards []api.InboxCard
+		must(t, json.Unmarshal([]byte(u.run(0, "inbox", "list", "--json")), &cards))
+		u.run(0, append([]string{"inbox", "approve", "--yes", cards[0].ID}, flags...)...)
+	}
+	before := u.run(0, "grant", "list", "--json")
+	u.run(0, "backup", "backup.zip")
+	u.run(0, "restore", "backup.zip", "--yes")
+	if after := u.run(0, "grant", "list", "--json"); strings.Count(before, `"kind"`) != 2 || after != "[]" {
+		t.Errorf("of %s, there stay %s", before, after)
+	}
+}

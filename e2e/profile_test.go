@@ -134,7 +134,10 @@ func TestStoredProfilesOpenWhole(t *testing.T) {
 			}
 			must(t, os.RemoveAll(u.data))
 			u.run(0, "restore", "backup.zip", "--yes")
-			u.findsAllAgain()
+			if stopped := u.findsAllAgain(); len(stopped.Cards) > 0 {
+				t.Errorf("a card that has been approved since waits again: %+v", stopped.Cards)
+			}
+			u.holds(`"granted":false`, "app", "list", "--json")
 		})
 	}
 }

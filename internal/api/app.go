@@ -29,6 +29,7 @@ var (
 	OpenAppFrame     = defineUnlisted("open-app-frame", "POST /apps/{app}/frames", "Get an address at which to frame an app that has consent", openAppFrame)
 	CallForApp       = defineUnlisted("call-for-app", "POST /apps/{app}/calls", "Make a call as an app, within its manifest and grant", callForApp)
 	ListAppCalls     = define("list-app-calls", "GET /apps/{app}/calls", "List the calls that an app made, the newest first", listAppCalls)
+	UndoAppCall      = defineUnlisted("undo-app-call", "POST /apps/{app}/calls/{number}/undo", "Put back the file that a call wrote over or removed", undoAppCall)
 	GetAppStorage    = define("get-app-storage", "GET /apps/{app}/storage", "Get what an app has stored", getAppStorage)
 	ChangeAppStorage = defineUnlisted("change-app-storage", "PATCH /apps/{app}/storage", "Change what an app has stored", changeAppStorage)
 )
@@ -197,6 +198,16 @@ type AppCallsQuery struct {
 
 func listAppCalls(ctx context.Context, s session, in AppCallsQuery) ([]app.LogEntry, error) {
 	return s.Apps.Log(ctx, s.owner, in.App, in.Before, cmp.Or(max(in.Limit, 0), 100))
+}
+
+// AppCallRef names a call in an app's log.
+type AppCallRef struct {
+	App    string `path:"app"`
+	Number int64  `path:"number"`
+}
+
+func undoAppCall(ctx context.Context, s session, in AppCallRef) (app.LogEntry, error) {
+	return s.Apps.Undo(context.WithoutCancel(ctx), s.owner, in.App, in.Number)
 }
 
 func getAppStorage(ctx context.Context, s session, in AppRef) (map[string]string, error) {

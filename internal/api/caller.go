@@ -77,7 +77,7 @@ func (s *Server) failToIdentify(w http.ResponseWriter, err error) {
 
 func (s *Server) wrongToken() string {
 	if s.Team() {
-		return "The token is missing, wrong, expired or revoked. Send `Authorization: Bearer TOKEN`, with a token made in Settings, under Account."
+		return "The token is missing, wrong, expired or revoked. Send `Authorization: Bearer TOKEN`, with a token made in Settings, under Account. If you sign in through your organisation and haven't for 30 days, do so once in a browser."
 	}
 	return "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, with the token from listen.json in the server's data folder."
 }

@@ -44,7 +44,7 @@ type Library struct {
 
 // New starts nothing. It calls changed after an app has been published, deleted or shared; for all owners, with none.
 func New(database *db.DB, dataDir string, apis *rest.APIs, granted gateway.Source, people *users.Directory, keeper host.Keeper, changed func(owner string)) *Library {
-	bundles, _ := lru.New[revisionKey, frame.Files](4) // Only a size below one is an error.
+	bundles, _ := lru.New[revisionKey, frame.Files](16) // Only a size below one is an error.
 	return &Library{db: database, people: people, changed: changed, dataDir: dataDir, bundles: bundles, kinds: map[Kind]kind{
 		API:     apiKind{apis},
 		Folder:  folderKind{dataDir, keeper},
@@ -161,12 +161,16 @@ func (l *Library) List(ctx context.Context, owner string) ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	summaries := make([]Summary, len(records))
+	summaries, known := make([]Summary, len(records)), map[string]terms{}
 	for i, r := range records {
 		var now terms
 		if r.granted != "" {
-			if now, err = l.terms(ctx, r); err != nil {
-				return nil, err
+			asks := encode([]any{r.manifest.Capabilities, r.folders}) // Many apps ask for the same.
+			if now = known[asks]; now == nil {
+				if now, err = l.terms(ctx, r); err != nil {
+					return nil, err
+				}
+				known[asks] = now
 			}
 		}
 		summaries[i] = r.summary(now)

@@ -76,6 +76,7 @@ func (l *Library) Call(ctx context.Context, owner, id string, call Call) (Result
 	}
 	if p.writes {
 		ctx = context.WithoutCancel(ctx) // A closed tab doesn't leave the outcome unknown.
+		entry.replaces = p.replaces
 		if err := l.log(ctx, r, &entry); err != nil {
 			return Result{}, err
 		}

@@ -51,7 +51,7 @@ func (*fakeKind) describe(_ context.Context, _ record, _, operation string) (Ope
 }
 
 func (g *fakeKind) prepare(_ context.Context, _ record, call Call) (prepared, error) {
-	return prepared{g.basis, "/", call.Operation == "put", func(context.Context) (Result, error) { return g.run(call) }}, nil
+	return prepared{g.basis, "/", call.Operation == "put", nil, func(context.Context) (Result, error) { return g.run(call) }}, nil
 }
 
 func setUp(t *testing.T) *fixture {

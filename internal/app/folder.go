@@ -60,8 +60,8 @@ func (k folderKind) locate(ctx context.Context, r record, name string) (location
 var folderOperations = map[string]Operation{
 	"list":   {ID: "list", Summary: "List its files"},
 	"read":   {ID: "read", Summary: "Read any file in it"},
-	"write":  {ID: "write", Summary: "Create and replace files, which can't be undone", Writes: true},
-	"remove": {ID: "remove", Summary: "Delete files, which can't be undone", Writes: true},
+	"write":  {ID: "write", Summary: "Create and replace files", Writes: true},
+	"remove": {ID: "remove", Summary: "Delete files", Writes: true},
 }
 
 func (folderKind) describe(_ context.Context, _ record, _, operation string) (Operation, error) {
@@ -82,10 +82,7 @@ func (k folderKind) prepare(ctx context.Context, r record, call Call) (prepared,
 		return prepared{}, problem.Invalid.Errorf(`A folder's operations take the strings "path", "content" and "encoding", and nothing else.`)
 	}
 	folder := r.folders[call.Connection]
-	if err := k.check(ctx, r.owner, folder); err != nil {
-		return prepared{}, err
-	}
-	path, err := files.InFolder(k.dataDir, folder, folder == sampleOf(k.dataDir, r.owner), args.Path)
+	path, err := k.path(ctx, r.owner, folder, args.Path)
 	if err != nil {
 		return prepared{}, err
 	}
@@ -103,13 +100,25 @@ func (k folderKind) prepare(ctx context.Context, r record, call Call) (prepared,
 		content, unfit := args.content()
 		act, err = func() (any, error) { return nil, path.Save(content) }, errors.Join(unfit, path.CheckChange())
 	}
-	return prepared{folder, args.Path, folderOperations[call.Operation].Writes, func(context.Context) (Result, error) {
+	p := prepared{basis: folder, target: args.Path, writes: folderOperations[call.Operation].Writes}
+	if err == nil && p.writes {
+		p.replaces, err = oldFileAt(folder, args.Path, path)
+	}
+	p.run = func(context.Context) (Result, error) {
 		body, err := act()
 		if err != nil {
 			return Result{}, err
 		}
 		return Result{http.StatusOK, map[string]string{}, []byte(encode(body))}, nil
-	}}, err
+	}
+	return p, err
+}
+
+func (k folderKind) path(ctx context.Context, owner, folder, name string) (files.Path, error) {
+	if err := k.check(ctx, owner, folder); err != nil {
+		return files.Path{}, err
+	}
+	return files.InFolder(k.dataDir, folder, folder == sampleOf(k.dataDir, owner), name)
 }
 
 func (a folderArguments) content() ([]byte, error) {

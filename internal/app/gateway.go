@@ -53,7 +53,7 @@ func (k gatewayKind) prepare(ctx context.Context, r record, call Call) (prepared
 	if err != nil {
 		return prepared{}, err
 	}
-	return prepared{api.Revision, op.Method + " " + op.Path, op.Writes, func(ctx context.Context) (Result, error) {
+	return prepared{api.Revision, op.Method + " " + op.Path, op.Writes, nil, func(ctx context.Context) (Result, error) {
 		response, err := k.source.Call(ctx, r.owner, gateway.Call{API: api.Name, Revision: api.Revision, Operation: op.ID, Arguments: call.Arguments})
 		return Result(response), err
 	}}, nil

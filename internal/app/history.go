@@ -112,5 +112,6 @@ func (l *Library) Size(ctx context.Context, owner string) (int64, error) {
 	}
 	return db.One(ctx, l.db, db.Column[int64], `SELECT
 		(SELECT COALESCE(SUM(octet_length(content)), 0) FROM app_files WHERE app IN (SELECT id FROM apps WHERE owner = $1)) +
+		(SELECT COALESCE(SUM(octet_length(o.content)), 0) FROM apps a JOIN app_old_files o ON o.app = a.id AND o.owner = $1 WHERE `+condition+`) +
 		(SELECT COALESCE(SUM(s.size), 0) FROM apps a JOIN app_storage s ON s.app = a.id AND s.owner = $1 WHERE `+condition+`)`, args...)
 }

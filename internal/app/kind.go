@@ -42,10 +42,11 @@ type Operation struct {
 }
 
 type prepared struct {
-	basis  string // of the location that it goes to
-	target string // for the log
-	writes bool
-	run    func(context.Context) (Result, error)
+	basis    string // of the location that it goes to
+	target   string // for the log
+	writes   bool
+	replaces *oldFile
+	run      func(context.Context) (Result, error)
 }
 
 // A Result is all that an app gets back.
@@ -76,7 +77,7 @@ func (k apiKind) prepare(ctx context.Context, r record, call Call) (prepared, er
 	if err != nil {
 		return prepared{}, err
 	}
-	return prepared{request.API.Revision, request.Operation.Method + " " + request.Target, request.Operation.Writes, func(ctx context.Context) (Result, error) {
+	return prepared{request.API.Revision, request.Operation.Method + " " + request.Target, request.Operation.Writes, nil, func(ctx context.Context) (Result, error) {
 		response, err := request.Send(ctx)
 		return Result{response.Status, response.Headers, response.Body}, err
 	}}, nil

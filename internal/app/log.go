@@ -36,6 +36,9 @@ type LogEntry struct {
 	Outcome    Outcome   `json:"outcome" enum:"done,failed,refused,unknown" doc:"unknown: it is still running, or was cut off and not repeated"`
 	Status     int       `json:"status,omitzero"`
 	Detail     string    `json:"detail,omitempty"`
+	Undoable   bool      `json:"undoable,omitzero" doc:"The file that it wrote over or removed is kept"`
+
+	replaces *oldFile
 }
 
 func entryFor(r record, call Call) LogEntry {
@@ -76,6 +79,11 @@ func (l *Library) log(ctx context.Context, r record, e *LogEntry) error {
 			r.id, r.owner, e.At.UnixMilli(), e.Revision, short(e.Connection), short(e.Operation), short(e.Target), e.Writes, string(e.Outcome), e.Status, short(e.Detail)); err != nil {
 			return err
 		}
+		if e.replaces != nil {
+			if err := e.replaces.keep(ctx, tx, r, e); err != nil {
+				return err
+			}
+		}
 		_, err = tx.Exec(ctx, `DELETE FROM app_calls WHERE app = $1 AND owner = $3 AND number = $2 AND (NOT writes OR outcome = 'refused')`, r.id, e.Number-keptCalls, r.owner)
 		return err
 	})
@@ -88,9 +96,10 @@ func (l *Library) Log(ctx context.Context, owner, id string, before int64, limit
 	}
 	return db.All(ctx, l.db, func(scan db.Scan) (e LogEntry, err error) {
 		var at int64
-		err = scan(&e.Number, &at, &e.Revision, &e.Connection, &e.Operation, &e.Target, &e.Writes, &e.Outcome, &e.Status, &e.Detail)
+		err = scan(&e.Number, &at, &e.Revision, &e.Connection, &e.Operation, &e.Target, &e.Writes, &e.Outcome, &e.Status, &e.Detail, &e.Undoable)
 		e.At = time.UnixMilli(at)
 		return e, err
-	}, `SELECT number, at, revision, connection, operation, target, writes, outcome, status, detail FROM app_calls
+	}, `SELECT number, at, revision, connection, operation, target, writes, outcome, status, detail,
+		EXISTS (SELECT 1 FROM app_old_files o WHERE o.app = c.app AND o.owner = c.owner AND o.number = c.number) FROM app_calls c
 		WHERE app = $1 AND owner = $4 AND number < $2 ORDER BY number DESC LIMIT $3`, id, cmp.Or(before, math.MaxInt64), limit, owner)
 }

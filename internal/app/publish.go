@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -172,7 +171,7 @@ func (l *Library) append(ctx context.Context, c checked) (Detail, error) {
 	now := time.Now().UnixMilli()
 	err = l.db.Write(ctx, func(tx *db.Tx) error {
 		if c.id == "" {
-			c.id = strings.ToLower(rand.Text()[:12])
+			c.id = db.NewID(12)
 			if _, err := tx.Exec(ctx, `INSERT INTO apps (id, owner, revision, updated) VALUES ($1, $2, 0, 0)`, c.id, c.owner); err != nil {
 				return err
 			}

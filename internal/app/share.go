@@ -110,7 +110,7 @@ func (l *Library) remove(ctx context.Context, user, id string) error {
 	defer l.changed(user)
 	return l.db.Write(ctx, func(tx *db.Tx) error {
 		_, err := lock(ctx, tx, user, id)
-		for _, change := range []string{`UPDATE app_uses SET removed = TRUE, granted = '', folders = '{}'`, `DELETE FROM app_storage`, `DELETE FROM app_calls`} {
+		for _, change := range []string{`UPDATE app_uses SET removed = TRUE, granted = '', folders = '{}'`, `DELETE FROM app_storage`, `DELETE FROM app_calls`, `DELETE FROM app_old_files`} {
 			if err == nil {
 				err = tx.Queue(ctx, change+` WHERE app = $1 AND owner = $2`, id, user)
 			}

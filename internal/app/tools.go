@@ -173,7 +173,11 @@ func (l *Library) preparePublish(ctx context.Context, env tool.Env, args publish
 			for _, change := range compare(before, c.Files) {
 				fmt.Fprintf(&text, "=== %s (%s)\n%s", change.Path, change.Kind, change.Diff)
 			}
-			return &tool.Preview{Text: text.String(), Effect: "This only adds it to Apps. It doesn't run, or reach anything, without your consent to its access."}
+			effect := "This only adds it to Apps. It doesn't run, or reach anything, without your consent to its access."
+			if base.id != "" {
+				effect = "This replaces the app's code. Any access that you have granted it stays, unless it asks for something else."
+			}
+			return &tool.Preview{Text: text.String(), Effect: effect}
 		},
 		Run: func(ctx context.Context) (tool.Result, error) {
 			d, err := l.append(context.WithoutCancel(ctx), c)

@@ -2,7 +2,6 @@ package backup
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -24,8 +23,7 @@ import (
 	"tidebreak/internal/db"
 	"tidebreak/internal/disk"
 	"tidebreak/internal/problem"
-	"tidebreak/internal/schedule"
-	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/project"
 	"tidebreak/internal/turn/journal"
 )
 
@@ -231,29 +229,19 @@ func (a *Archive) loadDatabase(ctx context.Context, staging, url string) (err er
 	if database.CheckIntegrity(ctx) != nil {
 		return a.damaged(errors.New("its database fails the check"))
 	}
-	return errors.Join(a.dropDeleted(ctx, database, staging), stopTurns(ctx, journal.New(database, staging)), schedule.PauseAll(ctx, database))
+	return errors.Join(a.dropDeleted(ctx, database, staging), beCautious(ctx, database, journal.New(database, filepath.Join(staging, "chats")), project.New(database, staging)))
 }
 
 func (a *Archive) dropDeleted(ctx context.Context, database *db.DB, staging string) error {
 	return database.Write(ctx, func(tx *db.Tx) (err error) {
 		for _, id := range a.Deleted {
 			if filepath.IsLocal(id) {
-				err = errors.Join(err, tx.Queue(ctx, `DELETE FROM chats WHERE id = $1`, id), tx.Queue(ctx, `DELETE FROM events WHERE chat = $1`, id),
-					blob.RemoveAll(filepath.Join(staging, "chats", filepath.Base(id))))
+				_, dropping := journal.Drop(ctx, tx, id)
+				err = errors.Join(err, dropping, blob.RemoveAll(filepath.Join(staging, "chats", filepath.Base(id))))
 			}
 		}
 		return err
 	})
-}
-
-// stopTurns keeps a turn from doing again what it went on to do after the backup.
-func stopTurns(ctx context.Context, j *journal.Journal) error {
-	runnable, err := j.Runnable(ctx)
-	for i := 0; i < len(runnable) && err == nil; i++ {
-		c := runnable[i]
-		err = j.Chat(c.Owner, cmp.Or(chat.ParentOf(c.ID), c.ID)).Update(ctx, (*chat.State).Stop)
-	}
-	return err
 }
 
 // swap leaves the key and the token where they are. However often it is cut short, the old data ends up in one folder.

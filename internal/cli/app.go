@@ -31,7 +31,7 @@ func (a *app) appCommands() *cobra.Command {
 			_, err := api.RevokeApp.Call(ctx, a.client, api.AppRef{App: args[0]})
 			return a.done(err, "Revoked.")
 		}),
-		a.appCall(), a.appLog(),
+		a.appCall(), a.appLog(), a.command("undo ID CALL", "Put back the file that a call in its log wrote over or removed", a.appUndo),
 		listing(a, "history ID", "List an app's revisions", table[local.Revision]{
 			header: "REVISION\tPUBLISHED\tCHAT\tNOTE",
 			row: func(r local.Revision) []string {
@@ -161,19 +161,28 @@ func (a *app) appCall() *cobra.Command {
 func (a *app) appLog() *cobra.Command {
 	var limit int
 	command := listing(a, "log ID", "List the calls that an app made, refused ones too", table[local.LogEntry]{
-		empty: "It has made no call.", header: "WHEN\tCONNECTION\tOPERATION\tTARGET\tOUTCOME",
+		empty: "It has made no call.", header: "CALL\tWHEN\tCONNECTION\tOPERATION\tTARGET\tOUTCOME",
 		row: func(e local.LogEntry) []string {
 			outcome := string(e.Outcome)
 			if e.Status != 0 {
 				outcome += " " + strconv.Itoa(e.Status)
 			}
-			return []string{e.At.Local().Format(time.DateTime), e.Connection, e.Operation, e.Target, strings.TrimSuffix(outcome+": "+e.Detail, ": ")}
+			return []string{fmt.Sprint(e.Number), e.At.Local().Format(time.DateTime), e.Connection, e.Operation, e.Target, strings.TrimSuffix(outcome+": "+e.Detail, ": ")}
 		},
 	}, func(ctx context.Context, args []string) ([]local.LogEntry, error) {
 		return api.ListAppCalls.Call(ctx, a.client, api.AppCallsQuery{App: args[0], Limit: limit})
 	})
 	command.Flags().IntVar(&limit, "limit", 100, "list the last `N` calls")
 	return command
+}
+
+func (a *app) appUndo(ctx context.Context, args []string) error {
+	number, err := strconv.ParseInt(args[1], 10, 64)
+	if err != nil {
+		return problem.Invalid.Errorf("%q is not a call's number. See `tidebreak app log %s`.", args[1], args[0])
+	}
+	entry, err := api.UndoAppCall.Call(ctx, a.client, api.AppCallRef{App: args[0], Number: number})
+	return a.done(err, "Put back "+entry.Target+".")
 }
 
 // revision reads ID [REVISION].

@@ -86,7 +86,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		if err := a.node.CheckKey(ctx); err != nil {
 			a.log.line(yellow, err.Error())
 		}
-		return a.done(nil, "Restored. Turns that were under way are stopped and schedules are paused, since the backup doesn't know how they went on.")
+		return a.done(nil, "Restored. Turns that were under way are stopped, schedules are paused, and standing grants, apps' consent and API tokens are revoked, since the backup doesn't know what became of them.")
 	}
 	return command
 }

@@ -93,6 +93,9 @@ func (s *screen) restSettings(c rest.Config, about rest.About) {
 	if n := strings.Count(c.Certificates, "BEGIN CERTIFICATE"); n > 0 {
 		s.field("trusts", fmt.Sprint("further authorities: ", n))
 	}
+	if c.Slashes {
+		s.field("slashes", "allowed in path values")
+	}
 	if c.TimeoutMS > 0 {
 		s.field("timeout", fmt.Sprint(c.TimeoutMS, " ms"))
 	}

@@ -52,6 +52,7 @@ func (f *restFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.config.Proxy, "proxy", "", "go through the proxy at this `URL`, in place of HTTPS_PROXY's")
 	flags.StringVar(&f.proxyLogin, "proxy-login-env", "", "store the proxy's USER:PASSWORD from the variable `VAR`")
 	flags.StringVar(&f.authority, "ca-file", "", "also trust the certificate authorities in this PEM `FILE`")
+	flags.BoolVar(&f.config.Slashes, "slashes", false, "let path values hold slashes, as a file's path in a repository does")
 	flags.IntVar(&f.config.TimeoutMS, "timeout", 0, "give up on a request after this many `MS` (at first, 30000)")
 	command.MarkFlagsMutuallyExclusive("openapi", "operation")
 	command.MarkFlagsMutuallyExclusive("bearer-stdin", "key-header", "key-query", "basic-stdin", "oauth", "client-credentials", "no-auth")
@@ -78,6 +79,9 @@ func (f *restFlags) apply(c *rest.Config) error {
 	}
 	if given("proxy") {
 		c.Proxy = f.config.Proxy
+	}
+	if given("slashes") {
+		c.Slashes = f.config.Slashes
 	}
 	if given("timeout") {
 		c.TimeoutMS = f.config.TimeoutMS

@@ -11,7 +11,6 @@ import (
 	"tidebreak/internal/api"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/schedule"
-	"tidebreak/internal/setting"
 )
 
 func (a *app) scheduleCommands() *cobra.Command {
@@ -89,7 +88,7 @@ func (a *app) warnUnlessServed(ctx context.Context) {
 // zoneOr leaves the zone to the settings if they have one. Otherwise it is this machine's, which a server's may not be.
 func (a *app) zoneOr(ctx context.Context, named string) (string, error) {
 	settings, err := api.GetSettings.Call(ctx, a.client, api.None{})
-	return cmp.Or(named, settings.TimeZone, setting.MachineZone()), err
+	return cmp.Or(named, settings.Zone()), err
 }
 
 func addScheduleFlags(command *cobra.Command, p *schedule.Proposal) {

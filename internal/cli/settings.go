@@ -88,7 +88,7 @@ func (a *app) settingsCommands() *cobra.Command {
   instructions TEXT             your own, for every chat; "" for none
   instructions-file FILE        the same from a file, or from standard input with -
   while-responding steer|queue  what a message sent during a turn does
-  time-zone ZONE                the IANA zone of new schedules; the app sets it to the browser's
+  time-zone ZONE                the IANA zone of new schedules; until it is set, the browser's
   agents-at-once N              how many of a chat's background agents work at a time
   trusts-unconfined true|false  where there is no sandbox, Allow all runs commands without asking`
 	return group("settings", "Show and change settings", set,

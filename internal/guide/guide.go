@@ -10,12 +10,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"tidebreak/internal/permit"
+	"tidebreak/internal/source"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/tool/files"
 )
@@ -39,7 +38,7 @@ func (l Library) Gather(given Given, folders []permit.Folder) (g tool.Guidance) 
 		if body = strings.TrimSpace(body); body != "" {
 			guide.About = shorten(body, 200)
 			g.Guides = append(g.Guides, guide)
-			fmt.Fprintf(&text, "\n\n<instructions from=%q>\n%s\n</instructions>", from, inert(body))
+			fmt.Fprintf(&text, "\n\n<instructions from=%q>\n%s\n</instructions>", from, source.Defused(body))
 		}
 	}
 	include(tool.Guide{Kind: "user", Name: "Your instructions"}, "the user", given.User)
@@ -56,7 +55,7 @@ func (l Library) Gather(given Given, folders []permit.Folder) (g tool.Guidance) 
 	var listed strings.Builder
 	for _, s := range l.skills(folders) {
 		if g.Guides = append(g.Guides, s.Guide); s.Problem == "" {
-			fmt.Fprintf(&listed, "\n- %s: %s", inert(s.Name), inert(s.About))
+			fmt.Fprintf(&listed, "\n- %s: %s", source.Defused(s.Name), source.Defused(s.About))
 		}
 	}
 	if listed.Len() > 0 {
@@ -69,11 +68,6 @@ func (l Library) Gather(given Given, folders []permit.Folder) (g tool.Guidance) 
 	}
 	return g
 }
-
-var ourTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(\s*/?\s*(?:instructions|tidebreak)\b)`) })
-
-// inert keeps a text from closing its own quotation or opening another, and so passing for someone else's.
-func inert(text string) string { return ourTags().ReplaceAllString(text, `<\$1`) }
 
 func pathsOf(folders []permit.Folder) (paths []string) {
 	for _, folder := range folders {

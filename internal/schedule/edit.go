@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -56,7 +55,7 @@ func (st *Store) Forecast(ctx context.Context, owner, when, zone string) (f Fore
 		if err != nil {
 			return f, err
 		}
-		if zone = cmp.Or(settings.TimeZone, setting.MachineZone()); zone == "" {
+		if zone = settings.Zone(); zone == "" {
 			return f, problem.Invalid.Errorf("This machine doesn't name its time zone. Open the app once, or run `tidebreak settings set time-zone Europe/Paris` with yours.")
 		}
 	}
@@ -132,7 +131,7 @@ func (st *Store) Create(ctx context.Context, owner string, p Proposal) (Schedule
 	if err != nil {
 		return s, err
 	}
-	s.ID = "t" + strings.ToLower(rand.Text()[:9])
+	s.ID = "t" + db.NewID(9)
 	return st.save(ctx, func(tx *db.Tx) (Schedule, error) {
 		count, err := db.One(ctx, tx, db.Column[int], `SELECT COUNT(*) FROM schedules WHERE owner = $1`, owner)
 		if err != nil {

@@ -2,9 +2,7 @@ package schedule
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"strings"
 	"time"
 
 	"tidebreak/internal/db"
@@ -152,7 +150,7 @@ func (st *Store) record(ctx context.Context, tx *db.Tx, s Schedule, due time.Tim
 	if err != nil {
 		return "", err
 	}
-	id = "r" + strings.ToLower(rand.Text()[:11])
+	id = "r" + db.NewID(11)
 	const older = ` WHERE schedule = $1 AND number <= $2 AND number <> (SELECT COALESCE(MAX(number), 0) FROM schedule_runs WHERE schedule = $1 AND chat IS NOT NULL)`
 	return id, errors.Join(
 		tx.Queue(ctx, `INSERT INTO schedule_runs (id, schedule, number, owner, due, at, chat, skipped) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,

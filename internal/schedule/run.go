@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +54,7 @@ const (
 	firstEnd = `(SELECT body FROM events e WHERE e.chat = r.chat AND e.type = 'turn_ended' ORDER BY e.seq LIMIT 1)`
 	// Cards, and not the chat's status, since it stays running while a call or one of its agents asks.
 	selectRun = `SELECT r.id, r.schedule, s.name, COALESCE(r.chat, ''), r.due, r.at, r.skipped, r.times, COALESCE(` + firstEnd + `, ''),
-		EXISTS (SELECT 1 FROM listings l JOIN chats c ON c.id = l.chat WHERE l.owner = r.owner AND l.list = 'cards' AND r.chat IN (c.id, c.parent))
+		EXISTS (SELECT 1 FROM listings l WHERE l.list = 'cards' AND l.chat IN (SELECT id FROM chats WHERE id = r.chat OR parent = r.chat))
 		FROM schedule_runs r JOIN schedules s ON s.id = r.schedule `
 )
 
@@ -133,9 +134,7 @@ func (st *Store) quote(ctx context.Context, owner string, runs []Run) ([]Notice,
 }
 
 func (n *Notice) readFrom(c *chat.State) {
-	for _, output := range c.Outputs {
-		n.Outputs = append(n.Outputs, output.Path)
-	}
+	n.Outputs = append(n.Outputs, slices.Sorted(maps.Keys(c.Shelf().Latest))...)
 	if n.Outcome != Finished || c.Last == nil {
 		return
 	}

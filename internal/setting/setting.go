@@ -2,6 +2,7 @@
 package setting
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -19,7 +20,8 @@ type Settings struct {
 	WhileResponding  chat.Delivery `json:"while_responding,omitempty" enum:"steer,queue" doc:"What a message sent during a turn does, unless it says"`
 	AgentsAtOnce     *int          `json:"agents_at_once,omitempty" minimum:"1" maximum:"500" doc:"How many of a chat's background agents work at a time"`
 	TrustsUnconfined *bool         `json:"trusts_unconfined,omitempty" doc:"Where there is no sandbox, Allow all runs commands without asking"`
-	TimeZone         string        `json:"time_zone,omitempty" doc:"The IANA zone of new schedules. The app sets it to the browser's when it opens."`
+	TimeZone         string        `json:"time_zone,omitempty" doc:"The IANA zone of new schedules. Unset, it is the browser's, or else the machine's."`
+	BrowserZone      string        `json:"browser_zone,omitempty" doc:"That of the browser that last opened the app"`
 	Instructions     *string       `json:"instructions,omitempty" doc:"The user's own, for every chat from its next turn on"`
 }
 
@@ -35,6 +37,9 @@ func Load(ctx context.Context, database *db.DB, owner string) (Settings, error) 
 	}, `SELECT name, value FROM settings WHERE owner = $1`, owner)
 	return settings, err
 }
+
+// Zone names the zone of new schedules, or is empty if none is known.
+func (s Settings) Zone() string { return cmp.Or(s.TimeZone, s.BrowserZone, MachineZone()) }
 
 // Change stores the fields of change that are set.
 func Change(ctx context.Context, database *db.DB, owner string, change Settings) error {
@@ -52,8 +57,8 @@ func Change(ctx context.Context, database *db.DB, owner string, change Settings)
 			return err
 		}
 	}
-	if change.TimeZone != "" {
-		if _, err := Zone(change.TimeZone); err != nil {
+	for _, name := range []string{change.TimeZone, change.BrowserZone} {
+		if _, err := Zone(name); name != "" && err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-var ourTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(\s*/?\s*(?:source|tidebreak)\b)`) })
+var ourTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(\s*/?\s*(?:instructions|source|tidebreak)\b)`) })
 
 // Defused keeps a text from opening or closing our tags. It adds only backslashes, which the check of a quotation passes over.
 func Defused(text string) string { return ourTags().ReplaceAllString(text, `<\$1`) }

@@ -15,6 +15,7 @@ const (
 	// readingSize keeps a reading within one page of a tool's result.
 	readingSize = 22 << 10
 	maxPictures = 5
+	maxLine     = 1 << 20
 )
 
 // A Reading is some of a source, for a model.
@@ -67,6 +68,10 @@ func (st Store) read(ctx context.Context, blobs blob.Dir, s Source, at string, l
 				text.WriteString("[Each sheet is read by its own name.]\n")
 			}
 			r.Text = fmt.Sprintf("%s[There is more. Go on with read_source at %q, or use search_sources.]", &text, rest)
+			return r, nil
+		}
+		if text.Len() > maxLine && u.Number == last.Number && u.Sheet == last.Sheet {
+			r.Text = text.String() + "[The rest of this line is left out. Use search_sources.]"
 			return r, nil
 		}
 		if u.Sheet != last.Sheet {

@@ -56,10 +56,12 @@ func (st Store) Add(ctx context.Context, owner string, content io.Reader, origin
 		}
 	}
 	if err != nil {
-		_ = os.Remove(filepath.Join(dir, file)) // Pruning would, later.
+		if readings, _ := filepath.Glob(filepath.Join(dir, file+"-*.json")); readings == nil { // Another may have succeeded.
+			_ = os.Remove(filepath.Join(dir, file)) // Pruning would, later.
+		}
 		return Source{}, err
 	}
-	s.ID, s.Origin, s.Size = "s"+blob.Name([]byte(reading + origin.Name + origin.Path))[:7], origin, size
+	s.ID, s.Origin, s.Size = "s"+blob.Name([]byte(reading + origin.Name + origin.Path))[:10], origin, size
 	return s, putRecord(dir, s.ID, s)
 }
 
@@ -116,7 +118,7 @@ func (st Store) Get(owner, id string) (Source, error) {
 
 // IsID reports whether a word has the form of a source's id.
 func IsID(word string) bool {
-	return len(word) == 8 && word[0] == 's' && strings.Trim(word[1:], "0123456789abcdef") == ""
+	return len(word) == 11 && word[0] == 's' && strings.Trim(word[1:], "0123456789abcdef") == ""
 }
 
 // Keep gives a chat or a project its own copy of a source that was added lately.

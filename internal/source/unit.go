@@ -29,10 +29,15 @@ func (s Source) units(ctx context.Context, blobs blob.Dir, spot Spot) iter.Seq2[
 			return
 		}
 		defer stored.Close() //nolint:errcheck // It was only read.
+		past := false
 		for part, err := range extract.Parts(stored, func(p extract.Place) bool {
 			first := max(p.Page, p.Slide, p.Line)
-			return (spot.Sheet == "" || p.Sheet == spot.Sheet) && first <= spot.To && (first >= spot.From || first+p.Count > spot.From)
+			past = p.Sheet == spot.Sheet && first > spot.To
+			return past || (spot.Sheet == "" || p.Sheet == spot.Sheet) && first <= spot.To && (first >= spot.From || first+p.Count > spot.From)
 		}) {
+			if past {
+				return
+			}
 			if err == nil {
 				err = ctx.Err()
 			}

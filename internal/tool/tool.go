@@ -43,8 +43,10 @@ type Env struct {
 	// Recall reads an earlier call or message by its id, or gives fs.ErrNotExist.
 	Recall func(ctx context.Context, id string) (string, error)
 
-	// These two are set only when a call is prepared in order to run, and work from any goroutine until Run returns.
+	// These three are set only when a call is prepared in order to run, and work from any goroutine until Run returns.
 
+	// Changing records a change before it is made, so that it can be undone even if its result is never known.
+	Changing func(Changes) error
 	// Progress shows a line about the running call, in place of the last one.
 	Progress func(text string)
 	// Ask puts questions to the user, and waits for one answer to each, or for

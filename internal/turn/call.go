@@ -99,6 +99,9 @@ func (w *worker) runCalls(s *chat.State) task {
 		line := w.openLine(ctx, started)
 		defer line.close()
 		env.Progress, env.Ask = line.report, line.ask
+		env.Changing = func(changes tool.Changes) error { // Whatever changes anything runs alone.
+			return w.claim.Update(context.WithoutCancel(ctx), learned(chat.Changing{Call: calls[0].ID, Changes: changes}))
+		}
 		facts := make([][]chat.Event, len(calls))
 		box, obstacle := w.tools(context.WithoutCancel(ctx))
 		if obstacle == nil && changesWorkspace {

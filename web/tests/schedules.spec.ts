@@ -92,7 +92,7 @@ test("the agent's schedule passes the gate, and a run that waits makes the next 
   app,
   open,
 }) => {
-  await expect.poll(async () => (await app.api("GET", "/settings")).time_zone).toBe("America/New_York");
+  await expect.poll(async () => (await app.api("GET", "/settings")).browser_zone).toBe("America/New_York");
   const prompt = app.script("Tidy the notes", call("write_file", { path: "a.md", content: "a" }), "say Tidied.");
   const asking = app.script("Do it daily", call("schedule", { name: "Tidy", prompt, when: "weekdays 9am" }), "echo");
   await open(await app.chat(asking));

@@ -403,6 +403,19 @@ CREATE TABLE app_calls (
     PRIMARY KEY (app, owner, number)
 );
 
+-- What a call wrote over or removed in a folder.
+CREATE TABLE app_old_files (
+    app     TEXT   NOT NULL REFERENCES apps ON DELETE CASCADE,
+    owner   TEXT   NOT NULL,
+    number  BIGINT NOT NULL, -- the call's
+    at      BIGINT NOT NULL,
+    total   BIGINT NOT NULL, -- the bytes of this one and all before it
+    folder  TEXT   NOT NULL,
+    path    TEXT   NOT NULL,
+    content BYTEA  NOT NULL,
+    PRIMARY KEY (app, owner, number)
+);
+
 -- What a team's admins grant. The owner is the admin whose provider or connected app it names.
 CREATE TABLE gateway_grants (
     id         TEXT   PRIMARY KEY,
@@ -467,6 +480,7 @@ CREATE TABLE users (
     promoted   BOOLEAN NOT NULL,        -- an admin made them an admin
     designated BOOLEAN NOT NULL,        -- the server's settings did, when they last signed in
     disabled   BOOLEAN NOT NULL,
+    vouched    BIGINT  NOT NULL DEFAULT 0, -- when the identity provider last did
     created    BIGINT  NOT NULL,
     UNIQUE (issuer, subject)
 );

@@ -94,8 +94,8 @@ func refresh(ctx context.Context, tx *db.Tx, u User, id Identity) (User, error) 
 	}
 	groups, err := checkProfile(&u, named)
 	if err == nil {
-		_, err = tx.Exec(ctx, `UPDATE users SET email = $2, name = $3, issuer = $4, subject = $5, member_of = $6, designated = $7 WHERE id = $1`,
-			u.ID, id.Email, u.Name, id.Issuer, db.Text(id.Subject), groups, id.Admin)
+		_, err = tx.Exec(ctx, `UPDATE users SET email = $2, name = $3, issuer = $4, subject = $5, member_of = $6, designated = $7, vouched = $8 WHERE id = $1`,
+			u.ID, id.Email, u.Name, id.Issuer, db.Text(id.Subject), groups, id.Admin, now())
 	}
 	if err != nil {
 		return u, err

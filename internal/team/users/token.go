@@ -145,6 +145,9 @@ func makeRoom(ctx context.Context, tx *db.Tx, owner string, browser bool) error 
 	return err
 }
 
+// vouchedFor ends the tokens of someone who has left the identity provider, which doesn't tell us.
+const vouchedFor = 30 * 24 * time.Hour
+
 // Authenticate returns whom a secret stands for, in one read, or [ErrUnknown].
 func (d *Directory) Authenticate(ctx context.Context, secret string) (User, Token, error) {
 	if !strings.HasPrefix(secret, tokenPrefix) {
@@ -154,7 +157,8 @@ func (d *Directory) Authenticate(ctx context.Context, secret string) (User, Toke
 	u, err := db.One(ctx, d.db, func(scan db.Scan) (User, error) { return readUserAnd(scan, row.columns()...) },
 		`SELECT owner, COALESCE(email, ''), COALESCE(users.name, ''), COALESCE(promoted OR designated, FALSE), COALESCE(member_of, '[]'),
 			COALESCE(disabled, FALSE), subject IS NOT NULL, `+tokenColumns+`
-		FROM tokens LEFT JOIN users ON users.id = owner WHERE hash = $1 AND expires > $2`, hash(secret), now())
+		FROM tokens LEFT JOIN users ON users.id = owner WHERE hash = $1 AND expires > $2 AND (subject IS NULL OR vouched > $3 OR scope = 'metrics')`,
+		hash(secret), now(), now()-vouchedFor.Milliseconds())
 	switch {
 	case errors.Is(err, sql.ErrNoRows), err == nil && u.Disabled:
 		return User{}, Token{}, ErrUnknown

@@ -86,6 +86,12 @@ func (p Path) List() ([]Entry, error) {
 	return entries, nil
 }
 
+// IsFile reports whether a regular file is there.
+func (p Path) IsFile() bool {
+	info, err := p.stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
 // Bytes returns a file's content.
 func (p Path) Bytes() ([]byte, error) {
 	data, _, err := p.read()

@@ -23,7 +23,10 @@ func (p place) replace(data []byte, old fs.FileInfo) (*tool.Changes, error) {
 		if err != nil {
 			return nil, err
 		}
-		if changes.Write.Before, err = p.reach.blobs.Put(before); err != nil {
+		if changes.Write.Before, err = p.reach.blobs.Put(before); err == nil && p.reach.changing != nil {
+			err = p.reach.changing(*changes)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("its present content could not be kept for undoing (%v)", err) //nolint:errorlint // The fault isn't p's.
 		}
 	}

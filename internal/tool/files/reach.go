@@ -27,6 +27,7 @@ type reach struct {
 	folders     []folder
 	dataDir     string
 	data        fs.FileInfo
+	changing    func(tool.Changes) error // nil outside a turn
 	blobs       blob.Dir
 	credentials func() []fs.FileInfo
 }
@@ -40,7 +41,7 @@ func newReach(dataDir string, env tool.Env) (r *reach, err error) {
 	if !filepath.IsAbs(dataDir) || !filepath.IsAbs(env.Workspace) {
 		return nil, fmt.Errorf("the data folder %q and the workspace %q must be absolute paths", dataDir, env.Workspace)
 	}
-	r = &reach{dataDir: filepath.Clean(dataDir), blobs: env.Blobs}
+	r = &reach{dataDir: filepath.Clean(dataDir), blobs: env.Blobs, changing: env.Changing}
 	r.credentials = sync.OnceValue(r.findCredentials)
 	if r.data, err = os.Stat(dataDir); err != nil {
 		return nil, fmt.Errorf("Tidebreak's data folder can't be found, so no file can be used. Tell the user: %w", err)

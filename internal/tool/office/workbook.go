@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -106,8 +105,6 @@ func (w writers) workbook(_ context.Context, env tool.Env, args workbookArgs) (t
 	return showing(call, func() string { return workbookProof(args.Sheets) }), err
 }
 
-var citationMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?\[\^(\d+)\]`) })
-
 // moveCitations takes the citations out of each row's text, into a column after the last.
 func moveCitations(sheets []sheet, cite func([]string) ([]string, []source.Citation)) []source.Citation {
 	type place struct{ sheet, row, column int }
@@ -122,20 +119,20 @@ func moveCitations(sheets []sheet, cite func([]string) ([]string, []source.Citat
 			}
 		}
 	}
-	marked, citations := cite(texts)
+	_, citations := cite(texts)
 	footnotes := make([]map[int][]string, len(sheets))
+	moved := 0
 	for i, p := range places {
-		text := citationMark().ReplaceAllStringFunc(marked[i], func(mark string) string {
-			n, _ := strconv.Atoi(strings.Trim(mark, " [^]"))
-			if n < 1 || n > len(citations) {
-				return mark
-			}
+		text := source.ReplaceReferences(strings.ReplaceAll(texts[i], noteMark, "\uFFFD"), func(int) string {
 			if footnotes[p.sheet] == nil {
 				footnotes[p.sheet] = map[int][]string{}
 			}
-			footnotes[p.sheet][p.row] = append(footnotes[p.sheet][p.row], citations[n-1].Footnote())
-			return ""
+			if moved++; moved <= len(citations) {
+				footnotes[p.sheet][p.row] = append(footnotes[p.sheet][p.row], citations[moved-1].Footnote())
+			}
+			return noteMark
 		})
+		text = strings.NewReplacer(" "+noteMark, "", noteMark, "").Replace(text)
 		if sheets[p.sheet].Rows[p.row][p.column].value = text; text == "" {
 			sheets[p.sheet].Rows[p.row][p.column].value = nil
 		}

@@ -44,6 +44,7 @@ type Config struct {
 	Proxy        string   `json:"proxy,omitempty" doc:"In place of the one that HTTPS_PROXY or HTTP_PROXY names"`
 	Certificates string   `json:"certificates,omitempty" doc:"PEM: authorities to trust beside the system's"`
 	TimeoutMS    int      `json:"timeout_ms,omitzero"`
+	Slashes      bool     `json:"slashes,omitzero" doc:"A path value may hold slashes. A server that decodes %2F before routing could take them for a path that the document lacks"`
 }
 
 // Secrets are sealed, and never shown. One that is left out stays as it is stored.

@@ -51,6 +51,8 @@ func (a *APIs) Prepare(ctx context.Context, owner, name, id string, arguments js
 	message, err := call.Build(arguments)
 	if rival := c.rival(id, message.Path); err == nil && rival != "" {
 		err = fmt.Errorf("with those path values the server could take it for %s, which is another operation", rival)
+	} else if err == nil && !c.config.Slashes && c.routes[c.index[id]].Deepens(message.Path) {
+		err = fmt.Errorf("a path value holds a slash, which could lead to another operation. If %s takes those, the user can allow them in its settings, or with `tidebreak api edit %[1]s --slashes`", c.name)
 	}
 	if err != nil {
 		return nil, problem.Invalid.Errorf("The arguments don't fit %s: %w.", id, err)

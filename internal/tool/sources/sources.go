@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"tidebreak/internal/blob"
 	"tidebreak/internal/extract"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/source"
@@ -85,6 +87,9 @@ func (sh Shelf) file(env tool.Env, name, encoding string) (finding, error) {
 		if info, err := content.Stat(); err == nil && info.Size() > source.MaxFile {
 			return source.Source{}, source.ErrTooLarge
 		}
+		if s, err := unchanged(env, content, f.Path(), encoding); s.ID != "" || err != nil {
+			return s, err
+		}
 		s, err := sh.store().Add(ctx, env.Owner, content, source.Origin{Name: filepath.Base(f.Path()), Path: f.Path(), Encoding: encoding}, env.Progress)
 		if doubt, ok := errors.AsType[*extract.EncodingError](err); ok {
 			choices, _ := json.Marshal(doubt.Choices) // They are strings.
@@ -94,6 +99,21 @@ func (sh Shelf) file(env tool.Env, name, encoding string) (finding, error) {
 		}
 		return s, sh.store().Keep(env.Owner, s, env.Blobs)
 	}}, nil
+}
+
+// unchanged returns the chat's source for a file, if it has one of this content, so that paging through it copies nothing.
+func unchanged(env tool.Env, content io.ReadSeeker, path, encoding string) (source.Source, error) {
+	for _, s := range slices.Backward(env.Sources) {
+		if s.Path != path || s.Encoding != encoding {
+			continue
+		}
+		if name, _, err := blob.NameOf(content); err != nil || name == s.Blob {
+			return s, err
+		}
+		break
+	}
+	_, err := content.Seek(0, io.SeekStart)
+	return source.Source{}, err
 }
 
 type readArgs struct {

@@ -67,6 +67,7 @@ type call struct {
 	decision *Decision
 	started  bool
 	cutOff   bool // it started, its worker died, and it isn't safe to run again
+	changing *tool.Changes
 	result   *Finished
 }
 
@@ -121,7 +122,9 @@ func (s *State) settle(c *call, cardID string) Event {
 	verdict := permit.Decide(s.Mode, s.Grants, c.Action)
 	switch {
 	case c.cutOff:
-		return OutcomeUnknown(c.ID, "Tidebreak was interrupted while this call was running.")
+		unknown := OutcomeUnknown(c.ID, "Tidebreak was interrupted while this call was running.")
+		unknown.Changes = c.changing
+		return unknown
 	case c.Error != "":
 		return finish(Errored, c.Error)
 	case c.decision != nil && c.decision.Verdict != Approve:
@@ -169,6 +172,8 @@ func (t *turn) call(id string) *call {
 }
 
 func (e Started) apply(s *State) { s.turn.call(e.Call).started = true }
+
+func (e Changing) apply(s *State) { s.turn.call(e.Call).changing = &e.Changes }
 
 func (e Postponed) apply(s *State) { s.turn.call(e.Call).started = false }
 

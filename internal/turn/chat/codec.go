@@ -39,6 +39,7 @@ var events = map[string]Event{
 	"turn_ended":           TurnEnded{},
 	"prompted":             Prompted{},
 	"started":              Started{},
+	"changing":             Changing{},
 	"resumed":              Resumed{},
 	"briefed":              Briefed{},
 	"replied":              Replied{},

@@ -136,6 +136,11 @@ type (
 		Call string    `json:"call"`
 		By   Authority `json:"by"`
 	}
+	// Changing says what a running call is about to write over.
+	Changing struct {
+		Call    string       `json:"call"`
+		Changes tool.Changes `json:"changes"`
+	}
 )
 
 // What a worker found.

@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, body } from "../api/client";
 import type { Wire } from "../api/types";
@@ -20,17 +20,21 @@ const outcomes = {
 export function Log({ app: { id: app } }: { app: Wire["AppDetail"] }) {
   const [pages, setPages] = useState<number[]>([]);
   const before = pages.at(-1);
-  const { data, error } = useQuery({
+  const { data, error, refetch } = useQuery({
     queryKey: ["calls", app, before],
     placeholderData: keepPreviousData,
     // Calls are too many to announce to every window.
     refetchInterval: 1000,
     queryFn: () => body(api.GET("/api/v1/apps/{app}/calls", { params: { path: { app }, query: { before, limit } } })),
   });
+  const undo = useMutation({
+    mutationFn: (number: number) => body(api.POST("/api/v1/apps/{app}/calls/{number}/undo", { params: { path: { app, number } } })),
+    onSettled: () => refetch(),
+  });
   const last = data?.[limit - 1];
   return (
     <div className="flex flex-col gap-3">
-      <Failure error={error} />
+      <Failure error={error ?? undo.error} />
       {data?.length === 0 && <None>{before ? "There are no earlier calls." : "It has made no call yet."}</None>}
       <ol className="listing text-[0.8125rem] empty:hidden">
         {data?.map((call) => (
@@ -56,6 +60,13 @@ export function Log({ app: { id: app } }: { app: Wire["AppDetail"] }) {
             <p className="text-xs text-muted">
               {new Date(call.at).toLocaleString()} · revision {call.revision}
             </p>
+            {call.undoable && (
+              <div>
+                <Button disabled={undo.isPending} onClick={() => undo.mutate(call.number)}>
+                  Put the earlier file back
+                </Button>
+              </div>
+            )}
           </li>
         ))}
       </ol>

@@ -48,6 +48,7 @@ export function formOf(connected: Connected | undefined) {
     proxy: config?.proxy ?? "",
     proxyLogin: "",
     certificates: config?.certificates ?? "",
+    slashes: config?.slashes ?? false,
     timeout: String(config?.timeout_ms ?? ""),
   };
 }
@@ -98,6 +99,7 @@ export function settingsOf(form: ApiForm): Wire["RESTSettings"] {
       headers: headers.map((row) => row.name.trim()),
       proxy: form.proxy,
       certificates: form.certificates,
+      slashes: form.slashes,
       timeout_ms: Number(form.timeout),
     },
     secrets: {

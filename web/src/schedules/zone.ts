@@ -11,7 +11,7 @@ export function useBrowserZone() {
   useEffect(() => {
     if (!settings || told.current) return;
     told.current = true;
-    if (settings.time_zone === browserZone()) return;
-    api.PATCH("/api/v1/settings", { body: { time_zone: browserZone() } }).catch(() => {}); // Every schedule shows its zone anyway.
+    if (settings.browser_zone === browserZone()) return;
+    api.PATCH("/api/v1/settings", { body: { browser_zone: browserZone() } }).catch(() => {}); // Every schedule shows its zone anyway.
   }, [settings]);
 }

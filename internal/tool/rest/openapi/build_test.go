@@ -247,3 +247,12 @@ func TestAnOutlineWithAColonParameterIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASlashInAValueDeepensItsPath(t *testing.T) {
+	route := NewRoute("user", "GET", routePaths[0])
+	for value, want := range map[string]bool{"a b": false, "a/b": true, "a%2Fb": true, `a\b`: true} {
+		if route.Deepens(reach(value)) != want {
+			t.Errorf("%q: want %v", value, want)
+		}
+	}
+}

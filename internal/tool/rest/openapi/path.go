@@ -173,6 +173,11 @@ func (r Route) Rival(all []Route, path string) string {
 	return ""
 }
 
+// Deepens reports whether any reading of an escaped path has more segments than the route.
+func (r Route) Deepens(path string) bool {
+	return slices.ContainsFunc(readings(path), func(reading string) bool { return len(segments(reading)) > len(r.segments) })
+}
+
 // Climbs reports whether any reading of an escaped path has a segment that is "." or "..".
 func Climbs(path string) bool {
 	return slices.ContainsFunc(readings(path), func(reading string) bool { return slices.ContainsFunc(segments(reading), isDots) })
