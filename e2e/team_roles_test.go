@@ -50,6 +50,7 @@ func TestAMemberHasNothingOfTheMachine(t *testing.T) {
 	}{
 		{"POST /chats", object{"folders": folders}},
 		{"POST /projects", object{"name": "Notes", "folders": folders}},
+		{"POST /schedules", object{"prompt": "Read them", "when": "hourly", "zone": "UTC", "folders": folders}},
 		{"PUT /apps/" + member.makes("POST /apps", object{"files": appFiles("Notes")}) + "/folders", object{"name": "notes", "path": tm.dir}},
 		{"GET /directories", nil}, {"GET /programs?name=sh", nil}, {"GET /users", nil}, {"GET /tokens?user=admin@example.com", nil},
 		{"PATCH /users/" + member.id, object{"admin": true}},

@@ -42,7 +42,7 @@ func harmless(service string) values {
 	for name := range strings.FieldsSeq(`Idempotency-Key action after agents_at_once answers anyway archived args at auth authorization_url bearer bearer_env before budget
 		cache_read cache_write certificates client_id client_secret command comments context cursor days delivery dir document effort efforts encoding env env_from
 		focus format from groups headers hosts images instructions key_name limit max_output mode names note outcome outlines position proxy proxy_login reason reasoning
-		remove replace scope scopes secret set steps timeout_ms title token_url tools trusts_unconfined unlink until verify version while_responding wider zone`) {
+		remove replace scope scopes secret set steps timeout_ms title token_url tools trusts_unconfined unlink until verify version while_responding wider zone zip`) {
 		v[name] = nil
 	}
 	return v

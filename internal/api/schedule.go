@@ -63,6 +63,11 @@ func forecastSchedule(ctx context.Context, s session, in ForecastQuery) (schedul
 
 func createSchedule(ctx context.Context, s session, in NewSchedule) (none schedule.Schedule, err error) {
 	p := in.Body
+	for i := range p.Folders {
+		if p.Folders[i].Path, err = s.connectable(p.Folders[i].Path); err != nil {
+			return none, err
+		}
+	}
 	if p.Model == "" {
 		fallback, err := defaultModel(ctx, s, None{})
 		if err != nil {
@@ -75,11 +80,6 @@ func createSchedule(ctx context.Context, s session, in NewSchedule) (none schedu
 	}
 	if p.Project, err = s.projectID(ctx, p.Project); err != nil {
 		return none, err
-	}
-	for i := range p.Folders {
-		if p.Folders[i].Path, err = s.connectable(p.Folders[i].Path); err != nil {
-			return none, err
-		}
 	}
 	return s.Schedules.Create(ctx, s.owner, p)
 }
