@@ -55,7 +55,7 @@ func (h *hoard) timeAPI(b *testing.B) {
 	}
 	for _, path := range []string{
 		"chats", "chats?title=absent", "chats/CHAT", "chats/CHAT/transcript", "messages?q=word1", "messages?q=word4e1", "activity", "usage",
-		"inbox", "inbox?chat=CHAT", "inbox/notices", "folders", "grants", "apps", "apps/APP", "projects", "schedules", "mcp-servers", "settings", "providers",
+		"inbox", "inbox/oldest", "inbox/chats", "inbox?chat=CHAT", "inbox/notices", "folders", "grants", "apps", "apps/APP", "projects", "schedules", "mcp-servers", "settings", "providers",
 		"chats/LONG", "chats/LONG/transcript", "chats/LONG/transcript?until=5000", "chats/LONG/events?after=5000&limit=100", "chats/LONG/outputs",
 		"chats/LONG/sources", "chats/LONG/instructions", "activity?chat=LONG", "directories?path=FOLDER",
 	} {

@@ -35,7 +35,7 @@ func harmless(service string) values {
 		"verdict": {"approve"}, "reach": {"none"}, "service": {"searxng"}, "uri": {"file:///plan"}, "tool": {"append"},
 		"method": {"GET"}, "arguments": {object{}}, "files": {appFiles("Other")}, "base_url": {service}, "key": {"other-key"},
 		"{body}": {object{"format": "tidebreak-chat", "items": []object{{"kind": "user", "text": "Hello"}}}},
-		"turn":   {1}, "number": {1}, "slashes": {false}, "browser_zone": {"Europe/Paris"}, "seq": {3}, "again": {true}, "since": {"2020-01-01T00:00:00Z"}, "paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},
+		"turn":   {1}, "number": {1}, "chats": {5}, "slashes": {false}, "browser_zone": {"Europe/Paris"}, "seq": {3}, "again": {true}, "since": {"2020-01-01T00:00:00Z"}, "paused": {false}, "enabled": {false}, "writable": {true}, "disabled": {true}, "admin": {true}, "clear": {true}, "input": {1}, "output": {1},
 		"group": {"staff"}, "everyone": {true}, "allow": {true},
 		"prompt": {"=> say Hello."}, "when": {"2199-01-01 9:00"}, "time_zone": {"Europe/Paris"},
 	}

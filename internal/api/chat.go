@@ -137,7 +137,7 @@ func deleteChat(ctx context.Context, s session, in ChatRef) (None, error) {
 
 // ChatsQuery asks for a page of chats.
 type ChatsQuery struct {
-	Title    string `query:"title" maxLength:"200" doc:"Only those with this in their title"`
+	Title    string `query:"title" maxLength:"200" doc:"Only those with each of these words in their title"`
 	Archived bool   `query:"archived" doc:"List the archived chats instead"`
 	Project  string `query:"project" doc:"Only those in the project with this id or name"`
 	Cursor   string `query:"cursor" doc:"The page before's next"`

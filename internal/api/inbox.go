@@ -16,9 +16,10 @@ import (
 
 // The operations on the Inbox.
 var (
-	ListInbox   = define("list-inbox", "GET /inbox", "List the cards that wait, across chats, the newest first", listInbox)
-	ListWaiting = define("list-waiting", "GET /inbox/chats", "Count the cards that wait in each chat, without their content", listWaiting)
-	Decide      = define("decide", "POST /inbox/decisions", "Answer cards. Each chat's are recorded together or not at all; the first answer to a card wins.", decide)
+	ListInbox       = define("list-inbox", "GET /inbox", "List the cards that wait, across chats, the newest first", listInbox)
+	ListOldestCards = define("list-oldest-cards", "GET /inbox/oldest", "List only those of the chats that have waited longest", listOldestCards)
+	ListWaiting     = define("list-waiting", "GET /inbox/chats", "Count the cards that wait in each chat, without their content", listWaiting)
+	Decide          = define("decide", "POST /inbox/decisions", "Answer cards. Each chat's are recorded together or not at all; the first answer to a card wins.", decide)
 )
 
 // A Place says which chat or project something belongs to, and since when.
@@ -59,31 +60,25 @@ type InboxCard struct {
 	Place
 }
 
+func placeCard(card chat.Card, place Place) InboxCard { return InboxCard{card, place} }
+
 func listInbox(ctx context.Context, s session, in ChatFilter) ([]InboxCard, error) {
-	return listed(ctx, s, in, s.Journal.Cards, func(card chat.Card, place Place) InboxCard { return InboxCard{card, place} })
+	return listed(ctx, s, in, s.Journal.Cards, placeCard)
 }
 
-// Waiting is what a badge or a notification needs of one chat's cards.
-type Waiting struct {
-	Chat      string `json:"chat"`
-	ChatTitle string `json:"chat_title"`
-	Cards     int    `json:"cards"`
-	Card      string `json:"card" doc:"The id of the last of them"`
-	Summary   string `json:"summary" doc:"That card's"`
+// OldestQuery asks for the end of the Inbox.
+type OldestQuery struct {
+	Chats int `query:"chats" minimum:"1" default:"20" doc:"How many chats' cards"`
 }
 
-func listWaiting(ctx context.Context, s session, _ None) ([]Waiting, error) {
-	cards, err := listInbox(ctx, s, ChatFilter{})
-	chats, places := []Waiting{}, map[string]int{}
-	for _, card := range cards {
-		i, seen := places[card.Chat]
-		if !seen {
-			i, places[card.Chat] = len(chats), len(chats)
-			chats = append(chats, Waiting{})
-		}
-		chats[i] = Waiting{card.Chat, card.ChatTitle, chats[i].Cards + 1, card.ID, card.Summary}
-	}
-	return chats, err
+func listOldestCards(ctx context.Context, s session, in OldestQuery) ([]InboxCard, error) {
+	return listed(ctx, s, ChatFilter{}, func(ctx context.Context, owner, _ string) ([]journal.Listed[chat.Card], error) {
+		return s.Journal.OldestCards(ctx, owner, in.Chats)
+	}, placeCard)
+}
+
+func listWaiting(ctx context.Context, s session, _ None) ([]journal.Waiting, error) {
+	return s.Journal.Waiting(ctx, s.owner)
 }
 
 // Deciding is the request to answer cards.

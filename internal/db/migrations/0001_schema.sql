@@ -163,6 +163,7 @@ CREATE TABLE listings (
     owner TEXT   NOT NULL,
     at    BIGINT NOT NULL,
     rank  BIGINT NOT NULL,
+    line  TEXT   NOT NULL, -- a card's summary
     body  TEXT   NOT NULL,
     PRIMARY KEY (chat, list, id)
 );

@@ -192,3 +192,13 @@ func TestChatsComeInPages(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestATitleIsFoundByAllItsWordsInAnyCase(t *testing.T) {
+	j, _, id := twoProcesses(t)
+	must(t, j.Chat("owner", id).Update(t.Context(), facts(chat.Renamed{Title: "Über den Отчёт: 100%"})))
+	for query, want := range map[string]int{"ОТЧЁТ über": 1, "0%": 1, "über nichts": 0, "d_n": 0} {
+		if found, err := j.Chats(t.Context(), "owner", journal.Query{Title: query, Limit: 10}); len(found) != want {
+			t.Errorf("%q found %d: %v", query, len(found), err)
+		}
+	}
+}

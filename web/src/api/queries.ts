@@ -73,8 +73,13 @@ export const useStandingList = <T>(name: string, get: () => Promise<{ data?: T }
   useQuery({ queryKey: ["list", name], queryFn: () => body(get()), refetchOnMount: false });
 
 /** Not kept once it is out of sight, or it would come back with cards that have been answered. */
-export const useInbox = () =>
-  useQuery({ queryKey: ["list", "inbox"], queryFn: () => body(api.GET("/api/v1/inbox")), gcTime: 0 });
+export const useInbox = (chats: number) =>
+  useQuery({
+    queryKey: ["list", "inbox", chats],
+    queryFn: () => body(api.GET("/api/v1/inbox/oldest", { params: { query: { chats } } })),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
 
 export const useWaiting = () => useStandingList("waiting", () => api.GET("/api/v1/inbox/chats"));
 export const useGrants = () => useList("grants", () => api.GET("/api/v1/grants"));

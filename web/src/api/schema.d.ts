@@ -233,6 +233,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/apps/{app}/calls/{number}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put back the file that a call wrote over or removed */
+        post: operations["undo-app-call"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/apps/{app}/folders": {
         parameters: {
             query?: never;
@@ -1420,6 +1437,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/inbox/oldest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List only those of the chats that have waited longest */
+        get: operations["list-oldest-cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/live": {
         parameters: {
             query?: never;
@@ -2310,6 +2344,8 @@ export interface components {
             status?: number;
             /** @description The request's method and path, or the file */
             target?: string;
+            /** @description The file that it wrote over or removed is kept */
+            undoable?: boolean;
             writes: boolean;
         };
         AppOperation: {
@@ -3691,6 +3727,8 @@ export interface components {
             proxy?: string;
             /** @description If left out, the document's */
             scopes?: string[];
+            /** @description A path value may hold slashes. A server that decodes %2F before routing could take them for a path that the document lacks */
+            slashes?: boolean;
             /** Format: int64 */
             timeout_ms?: number;
             /** @description By default, the document's */
@@ -3944,6 +3982,8 @@ export interface components {
              * @description How many of a chat's background agents work at a time
              */
             agents_at_once?: number;
+            /** @description That of the browser that last opened the app */
+            browser_zone?: string;
             /**
              * Format: double
              * @description US dollars that a turn and its agents may spend before it asks. 0 is no limit.
@@ -3953,7 +3993,7 @@ export interface components {
             instructions?: string;
             /** @description PROVIDER/MODEL for new chats. Unset, one is picked from the providers that are set up. */
             model?: string;
-            /** @description The IANA zone of new schedules. The app sets it to the browser's when it opens. */
+            /** @description The IANA zone of new schedules. Unset, it is the browser's, or else the machine's. */
             time_zone?: string;
             /** @description Where there is no sandbox, Allow all runs commands without asking */
             trusts_unconfined?: boolean;
@@ -4959,6 +4999,38 @@ export interface operations {
             };
         };
     };
+    "undo-app-call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppLogEntry"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     "choose-app-folder": {
         parameters: {
             query?: never;
@@ -5510,7 +5582,7 @@ export interface operations {
     "list-chats": {
         parameters: {
             query?: {
-                /** @description Only those with this in their title */
+                /** @description Only those with each of these words in their title */
                 title?: string;
                 /** @description List the archived chats instead */
                 archived?: boolean;
@@ -7515,6 +7587,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Notice"][];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    "list-oldest-cards": {
+        parameters: {
+            query?: {
+                /** @description How many chats' cards */
+                chats?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxCard"][];
                 };
             };
             /** @description Error */

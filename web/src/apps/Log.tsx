@@ -28,7 +28,8 @@ export function Log({ app: { id: app } }: { app: Wire["AppDetail"] }) {
     queryFn: () => body(api.GET("/api/v1/apps/{app}/calls", { params: { path: { app }, query: { before, limit } } })),
   });
   const undo = useMutation({
-    mutationFn: (number: number) => body(api.POST("/api/v1/apps/{app}/calls/{number}/undo", { params: { path: { app, number } } })),
+    mutationFn: (number: number) =>
+      body(api.POST("/api/v1/apps/{app}/calls/{number}/undo", { params: { path: { app, number } } })),
     onSettled: () => refetch(),
   });
   const last = data?.[limit - 1];

@@ -25,19 +25,11 @@ export function useSettled(text: string) {
   return settled;
 }
 
-const mostWords = 4;
-
-/** The server finds the latest titles with one piece of text, so it is asked for the whole and for each word. */
-export function useChatsTitled(search: string) {
+export function useChatsTitled(title: string) {
   return useQuery({
-    queryKey: ["titles", search],
-    queryFn: async ({ signal }) => {
-      const pages = [...new Set([search, ...search.split(/ +/).slice(0, mostWords)])].map((title) =>
-        body(api.GET("/api/v1/chats", { params: { query: { title } }, signal })),
-      );
-      const chats = (await Promise.all(pages)).flatMap((page) => page.chats);
-      return [...new Map(chats.map((chat) => [chat.id, chat])).values()];
-    },
+    queryKey: ["titles", title],
+    queryFn: async ({ signal }) =>
+      (await body(api.GET("/api/v1/chats", { params: { query: { title } }, signal }))).chats,
     placeholderData: keepPreviousData,
     gcTime: 0,
   }).data;

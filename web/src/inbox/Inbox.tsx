@@ -1,7 +1,7 @@
 import { ArrowUpRight, Inbox as InboxIcon } from "lucide-react";
 import { Suspense, useState } from "react";
 import { Link } from "wouter";
-import { useInbox } from "../api/queries";
+import { useInbox, useWaiting } from "../api/queries";
 import { Cards } from "../cards/Cards";
 import { Page } from "../frame/Page";
 import { Button } from "../ui/Button";
@@ -15,9 +15,10 @@ const Notices = lazy(() => import("../schedules/Notices"));
 const chatsInPage = 20;
 
 export function Inbox() {
-  const cards = useInbox().data;
   const notices = useNotices().data;
   const [limit, setLimit] = useState(chatsInPage);
+  const cards = useInbox(limit).data;
+  const more = (useWaiting().data?.length ?? 0) - limit;
   // The oldest first, so that a card that arrives never slides under the pointer in place of one that was read.
   const chats = [...Map.groupBy(cards ?? [], (card) => card.chat)].reverse();
   return (
@@ -29,7 +30,7 @@ export function Inbox() {
         </Empty>
       )}
       <div className="flex flex-col gap-8">
-        {chats.slice(0, limit).map(([chat, waiting]) => (
+        {chats.map(([chat, waiting]) => (
           <article key={chat} className="flex flex-col gap-2.5">
             <div className="flex items-baseline justify-between gap-4 px-1">
               <Link href={`/chats/${chat}`} className="flex min-w-0 items-center gap-1 font-medium hover:underline">
@@ -44,9 +45,9 @@ export function Inbox() {
             <Cards cards={waiting} />
           </article>
         ))}
-        {chats.length > limit && (
+        {more > 0 && (
           <Button className="self-center" onClick={() => setLimit(limit + chatsInPage)}>
-            {plural(chats.length - limit, "more chat")}
+            {plural(more, "more chat")}
           </Button>
         )}
         <Suspense>{!!notices?.length && <Notices notices={notices} />}</Suspense>

@@ -6,7 +6,7 @@ import { Rows } from "../mcp/Rows";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
-import { Field, Form, TextArea, Switch } from "../ui/Form";
+import { Field, Form, Switch, TextArea } from "../ui/Form";
 import { Failure, Notice } from "../ui/Notice";
 import { Credential, sealed } from "./Credential";
 import { type ApiForm, bound, choosing, type Fields, formOf, settingsOf } from "./form";
@@ -159,7 +159,11 @@ function Network({ headers, hasLogin, ...fields }: Fields & { headers: string[];
       </div>
       <Field label="Timeout (ms)" type="number" min={1} placeholder="30 seconds" {...bound(fields, "timeout")} />
       <div className="flex items-center gap-2">
-        <Switch label="Path values may hold slashes" checked={fields.form.slashes} onChange={(slashes) => fields.change({ slashes })} />
+        <Switch
+          label="Path values may hold slashes"
+          checked={fields.form.slashes}
+          onChange={(slashes) => fields.change({ slashes })}
+        />
         Path values may hold slashes, as a file's path in a repository does
       </div>
     </div>
