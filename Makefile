@@ -83,7 +83,8 @@ fuzz: ## Run every fuzz target for FUZZTIME
 	scripts/fuzz $(FUZZTIME)
 
 fuzz-api: ## Send generated requests to every operation, in a sandbox. Linux only.
-	scripts/with-bubblewrap scripts/with-schemathesis scripts/fuzz-api
+	TIDEBREAK_TEST_POSTGRES= scripts/with-bubblewrap scripts/with-schemathesis scripts/fuzz-api
+	scripts/with-bubblewrap scripts/with-schemathesis scripts/with-postgres scripts/fuzz-api
 
 faults: ## Meet full and read-only disks, killed restores, and a database whose clock jumps. Linux only.
 	go test -count=1 -tags faults -exec 'unshare --map-root-user --mount' ./e2e -run TestDisk
