@@ -176,7 +176,7 @@ var smallLimits = []limit{
 	}},
 	{"hits of a search", 1000, "1000", func(p *prober, n int) error { return p.ask(fmt.Sprint("GET /messages?q=a&limit=", n), "") }},
 	{"chats that a connection follows", 100, "100", func(p *prober, n int) error {
-		socket, _, err := websocket.Dial(p.t.Context(), p.server.URL+"/api/v1/live", &websocket.DialOptions{Subprotocols: []string{"tidebreak", "bearer." + p.server.Token}}) //nolint:bodyclose // Dial closes it.
+		socket, _, err := websocket.Dial(p.t.Context(), p.server.URL+"/api/v1/live", &websocket.DialOptions{Subprotocols: []string{"tidebreak", "bearer." + p.server.Token}})
 		must(p.t, err)
 		defer socket.CloseNow() //nolint:errcheck // The test is over.
 		for range n {

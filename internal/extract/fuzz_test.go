@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"image"
 	"image/gif"
 	"image/jpeg"
@@ -171,7 +172,7 @@ func FuzzXMLAgreesWithTheStandardLibrary(f *testing.F) {
 			case xml.Directive: // Office writes none.
 				return
 			}
-			if err == io.EOF && len(want) < maxDepth && !strings.Contains(strings.Join(want, ""), ":") && (s.err != nil || !slices.Equal(got, want)) {
+			if errors.Is(err, io.EOF) && len(want) < maxDepth && !strings.Contains(strings.Join(want, ""), ":") && (s.err != nil || !slices.Equal(got, want)) {
 				t.Fatalf("got %q, %v\nwant %q", got, s.err, want)
 			} else if err != nil {
 				return
