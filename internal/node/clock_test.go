@@ -72,21 +72,23 @@ func TestAClockThatJumpsLosesNothing(t *testing.T) {
 	}
 }
 
-// converse runs a turn until it ends or asks, and stops it there.
+// converse runs a turn until it ends or asks, and stops it there. It doesn't watch for other
+// processes, since a bubble's clock stands still while anything waits on the system.
 func (n *Node) converse(t *testing.T, id, text string) {
-	send := func(ctx context.Context) error {
-		_, err := api.Send.Call(ctx, n.Client(), api.Sending{Chat: id, Body: api.NewMessage{Text: text, Delivery: "steer"}})
-		return err
+	_, err := api.Send.Call(t.Context(), n.Client(), api.Sending{Chat: id, Body: api.NewMessage{Text: text, Delivery: "steer"}})
+	must(t, err)
+	ctx, done := context.WithCancel(t.Context())
+	work, err := n.runner.Attend(ctx, n.server.Journal.Chat(owner, id))
+	must(t, err)
+	ended := make(chan error)
+	go func() { ended <- work(ctx) }()
+	defer func() { done(); must(t, <-ended) }()
+	time.Sleep(10 * time.Second)
+	now, err := api.GetChat.Call(ctx, n.Client(), api.ChatRef{Chat: id})
+	if must(t, err); now.Status == chat.Running {
+		t.Errorf("in %d, the turn is stuck", time.Now().Year())
 	}
-	must(t, n.Attend(t.Context(), id, send, func(ctx context.Context) error {
-		time.Sleep(10 * time.Second)
-		now, err := api.GetChat.Call(ctx, n.Client(), api.ChatRef{Chat: id})
-		if now.Status == chat.Running {
-			t.Errorf("in %d, the turn is stuck", time.Now().Year())
-		}
-		if err == nil {
-			_, err = api.Stop.Call(ctx, n.Client(), api.ChatRef{Chat: id})
-		}
-		return err
-	}))
+	_, err = api.Stop.Call(ctx, n.Client(), api.ChatRef{Chat: id})
+	must(t, err)
+	synctest.Wait()
 }
