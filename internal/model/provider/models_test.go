@@ -134,6 +134,7 @@ func TestAHostedListingKeepsForADay(t *testing.T) {
 	f.must(err)
 	server.models.Store(`{"id":"grok-4.5","context_length":3000}`)
 	f.wantKnown(ref, 3000, 2)
+	server.models.Store(down)
 	f.set("xai", "", "another")
 	f.wantKnown(ref, 500000, 2)
 }
