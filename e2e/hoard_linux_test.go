@@ -83,7 +83,7 @@ func newHoard(b *testing.B, size int) *hoard {
 		return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, fmt.Sprint("note", i, ".md")), fmt.Appendf(nil, "Note %d.\n%s\n", i, strings.Repeat("Plain words. ", 40)), 0o600))
 	})
 	inParallel(b, 50*size, func(i int) error {
-		_, err := api.ImportApp.Call(b.Context(), client, api.AppImport{Body: api.AppBundle{Files: frame.Files{
+		_, err := api.ImportApp.Call(b.Context(), client, api.AppImport{Body: api.AppUpload{Files: frame.Files{
 			"index.html": []byte("<p>" + prose(i, 2000)), "manifest.json": fmt.Appendf(nil, `{"name":"App %d","capabilities":[]}`, i),
 		}}})
 		return err

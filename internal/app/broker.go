@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -30,16 +31,17 @@ type Call struct {
 
 // A throttle keeps one app from crowding out the rest of Tidebreak.
 type throttle struct {
-	rate    *rate.Limiter
-	running chan struct{}
-	noted   rate.Sometimes // a flood is logged once a second, or the log would carry it to the disk
+	rate     *rate.Limiter
+	running  chan struct{}
+	changing sync.Mutex     // from reading what a call will write over until it has
+	noted    rate.Sometimes // a flood is logged once a second, or the log would carry it to the disk
 }
 
 func (l *Library) throttle(owner, id string) *throttle {
 	key := [2]string{owner, id}
 	t, ok := l.throttles.Load(key)
 	if !ok {
-		t, _ = l.throttles.LoadOrStore(key, &throttle{rate.NewLimiter(callsPerSecond, burst), make(chan struct{}, callsAtOnce), rate.Sometimes{Interval: time.Second}})
+		t, _ = l.throttles.LoadOrStore(key, &throttle{rate: rate.NewLimiter(callsPerSecond, burst), running: make(chan struct{}, callsAtOnce), noted: rate.Sometimes{Interval: time.Second}})
 	}
 	return t.(*throttle)
 }
@@ -63,6 +65,10 @@ func (l *Library) Call(ctx context.Context, owner, id string, call Call) (Result
 		defer func() { <-t.running }()
 	case <-ctx.Done():
 		return Result{}, ctx.Err()
+	}
+	if folderOperations[call.Operation].Writes && slices.ContainsFunc(r.manifest.Capabilities, func(c Capability) bool { return c.Folder == call.Connection }) {
+		t.changing.Lock()
+		defer t.changing.Unlock()
 	}
 	r, p, err := l.admit(ctx, owner, id, call)
 	entry := entryFor(r, call)

@@ -6,6 +6,7 @@ import (
 
 	"tidebreak/internal/db"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/sleep"
 	"tidebreak/internal/tool/files"
 )
 
@@ -40,9 +41,16 @@ func (old *oldFile) keep(ctx context.Context, tx *db.Tx, r record, e *LogEntry) 
 		r.id, r.owner, e.Number, e.At.UnixMilli(), int64(len(old.content)), old.folder, old.path, old.content); err != nil {
 		return err
 	}
-	return tx.Queue(ctx, `DELETE FROM app_old_files WHERE app = $1 AND owner = $2 AND number < (SELECT number FROM app_old_files WHERE app = $1 AND owner = $2 AND at >= $4
-		AND total > (SELECT total FROM app_old_files WHERE app = $1 AND owner = $2 AND number = $3) - $5 ORDER BY number LIMIT 1)`,
-		r.id, r.owner, e.Number, e.At.Add(-keptFor).UnixMilli(), int64(keptBytes))
+	return tx.Queue(ctx, `DELETE FROM app_old_files WHERE app = $1 AND owner = $2 AND number < (SELECT number FROM app_old_files WHERE app = $1 AND owner = $2
+		AND total > (SELECT total FROM app_old_files WHERE app = $1 AND owner = $2 AND number = $3) - $4 ORDER BY number LIMIT 1)`,
+		r.id, r.owner, e.Number, int64(keptBytes))
+}
+
+// KeepTidy drops old files when their time is up, also of apps that write no more, until ctx ends.
+func (l *Library) KeepTidy(ctx context.Context) {
+	for more := true; more; more = sleep.For(ctx, 24*time.Hour) {
+		_, _ = l.db.Exec(ctx, `DELETE FROM app_old_files WHERE at < $1`, time.Now().Add(-keptFor).UnixMilli()) // Or else tomorrow.
+	}
 }
 
 // Undo puts back the file that a call wrote over or removed. It needs no grant, and is a call in the log, which can be undone in turn.
@@ -51,6 +59,9 @@ func (l *Library) Undo(ctx context.Context, owner, id string, number int64) (Log
 	if err != nil {
 		return LogEntry{}, err
 	}
+	t := l.throttle(owner, id)
+	t.changing.Lock()
+	defer t.changing.Unlock()
 	var connection string
 	kept, err := db.All(ctx, l.db, func(scan db.Scan) (old oldFile, err error) {
 		err = scan(&connection, &old.folder, &old.path, &old.content)

@@ -1,8 +1,11 @@
 package app
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"testing"
 )
 
@@ -31,12 +34,23 @@ func TestWhatAnAppDestroysCanBePutBack(t *testing.T) {
 	_, err = f.Undo(t.Context(), "another", id, 1)
 	f.refused(err, "no app")
 
-	f.grant(id)
 	_, err = f.db.Exec(t.Context(), `UPDATE app_old_files SET at = 0 WHERE number = 1`)
+	f.check(err)
+	ctx, stop := context.WithCancel(t.Context())
+	var tidying sync.WaitGroup
+	tidying.Go(func() { f.KeepTidy(ctx) })
+	for log := f.calls(id); log[len(log)-1].Undoable; log = f.calls(id) {
+		runtime.Gosched()
+	}
+	stop()
+	tidying.Wait()
+
+	f.grant(id)
+	_, err = f.db.Exec(t.Context(), `UPDATE app_old_files SET total = total + $1 WHERE number > 2`, int64(keptBytes))
 	f.check(err)
 	_, err = f.call(id, "notes", "remove", `{"path":"b.md"}`)
 	f.check(err)
-	if log := f.calls(id); !log[0].Undoable || log[len(log)-1].Undoable || !log[len(log)-2].Undoable {
-		t.Errorf("after a month, the log is %+v", log)
+	if log := f.calls(id); !log[0].Undoable || !log[1].Undoable || log[len(log)-2].Undoable {
+		t.Errorf("past the limit, the log is %+v", log)
 	}
 }

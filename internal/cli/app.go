@@ -182,7 +182,7 @@ func (a *app) appUndo(ctx context.Context, args []string) error {
 		return problem.Invalid.Errorf("%q is not a call's number. See `tidebreak app log %s`.", args[1], args[0])
 	}
 	entry, err := api.UndoAppCall.Call(ctx, a.client, api.AppCallRef{App: args[0], Number: number})
-	return a.done(err, "Put back "+entry.Target+".")
+	return a.done(err, "Put back %s.", entry.Target)
 }
 
 // revision reads ID [REVISION].

@@ -100,6 +100,7 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 		return nil
 	})
 	group.Go(func() error { n.pruneServers(ctx); return nil })
+	group.Go(func() error { n.server.Apps.KeepTidy(ctx); return nil })
 	group.Go(func() error { n.server.KeepMeasuring(ctx); return nil })
 	group.Go(func() error {
 		defer stop()

@@ -49,7 +49,7 @@ func (p place) holdsCredential() bool {
 	home, _ := os.UserHomeDir() // Without one, there are none to find.
 	home, _ = filepath.EvalSymlinks(home)
 	return slices.ContainsFunc(permit.Credentials(home), func(path string) bool {
-		if !permit.Inside(p.path(), path) {
+		if resolved, _ := filepath.EvalSymlinks(path); !permit.Inside(p.path(), path) && !permit.Inside(p.path(), resolved) {
 			return false
 		}
 		info, _ := os.Stat(path)

@@ -161,12 +161,12 @@ func (t *trip) copy(ctx context.Context, from, to place) error {
 		return err
 	}
 	// What was meant as the result goes first, in case not all fits.
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int {
-		return strings.Compare(strings.TrimPrefix(a.Name(), "output"), strings.TrimPrefix(b.Name(), "output"))
-	})
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "output" }); i > 0 {
+		entries = slices.Concat(entries[i:i+1], entries[:i], entries[i+1:])
+	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, ".") || name == "node_modules" || name == "__pycache__" || !entry.IsDir() && !entry.Type().IsRegular() {
+		if strings.HasPrefix(name, ".") || name == "node_modules" || name == "__pycache__" || !entry.IsDir() && !entry.Type().IsRegular() || from.reach.listsCredential(entry) {
 			continue
 		}
 		if err := t.copy(ctx, from.join(name), to.join(name)); err != nil && !errors.Is(err, errPrivate) {

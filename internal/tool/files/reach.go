@@ -85,7 +85,8 @@ func (r *reach) locateBy(resolve func(string) (string, error), name string) (pla
 	for dir := range lineage(path) {
 		below, _ := filepath.Rel(dir, path)
 		if dir == r.workspace {
-			return place{reach: r, root: dir, rel: below, writable: true}, nil
+			found = place{reach: r, root: dir, rel: below, writable: true}
+			break
 		}
 		info, _ := os.Lstat(dir)
 		if r.isData(info) {
@@ -100,7 +101,7 @@ func (r *reach) locateBy(resolve func(string) (string, error), name string) (pla
 	}
 	if found.reach == nil {
 		return place{}, r.outOfReach(name)
-	} else if slices.ContainsFunc(passed, r.isCredential) {
+	} else if !permit.Inside(r.dataDir, found.root) && slices.ContainsFunc(passed, r.isCredential) {
 		return place{}, fmt.Errorf("%s can't be used: %w.", quoted(name), errCredentials)
 	}
 	return found, nil

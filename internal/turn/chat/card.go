@@ -58,7 +58,8 @@ type Field struct {
 	JSON  bool   `json:"json,omitzero" doc:"The value is JSON, and not a string's own text"`
 }
 
-func fields(arguments []byte) (all []Field) {
+// Fields returns the members of a call's arguments.
+func Fields(arguments []byte) (all []Field) {
 	members := jsontext.NewDecoder(bytes.NewReader(arguments))
 	// Arguments are a valid object, so the only error is their end.
 	for _, err := members.ReadToken(); err == nil && members.PeekKind() == '"'; {
@@ -97,7 +98,7 @@ func (s *State) cardFor(c *call, id string) Card {
 			}
 		}
 		if card.Command = c.Action.Command; card.Preview == "" && card.Command == nil {
-			card.Fields = fields(shown)
+			card.Fields = Fields(shown)
 		}
 	case c.Wait.Plan != "":
 		card.Kind, card.Wait = PlanReview, *c.Wait

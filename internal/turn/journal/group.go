@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
 )
 
@@ -48,8 +49,11 @@ func (j *Journal) runGroup(ctx context.Context, tx *db.Tx, group []*step) error 
 	var spent []spending
 	for _, s := range group {
 		// One that is gone or lost has written nothing, so the rest go on.
-		if s.err = s.openAt(ctx, tx, tips); s.err != nil {
+		if err := s.openAt(ctx, tx, tips); errors.Is(err, ErrLost) || problem.KindOf(err) == problem.NotFound {
+			s.err = err
 			continue
+		} else if err != nil {
+			return err
 		}
 		s.projects = projects
 		if err := s.decide(ctx, tx, s.commands); err != nil {

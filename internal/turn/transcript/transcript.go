@@ -79,6 +79,7 @@ type Call struct {
 	Tool      string          `json:"tool"`
 	Summary   string          `json:"summary"`
 	Arguments json.RawMessage `json:"arguments"`
+	Fields    []chat.Field    `json:"fields,omitempty" doc:"The arguments ready to show, if parsing them could round a number"`
 	Status    chat.Status     `json:"status" enum:"pending,waiting,running,ok,error,unknown,denied,refused,cancelled"`
 	By        chat.Authority  `json:"by,omitempty" enum:"mode,grant,user" doc:"Who or what let it run"`
 	Result    string          `json:"result,omitempty" doc:"As the model got it"`
@@ -132,6 +133,9 @@ func (f *Fold) Apply(entry chat.Entry) (items []Item) {
 			call := Call{ID: c.ID, Tool: c.Name, Summary: cmp.Or(c.Summary, c.Name), Arguments: c.Arguments, Status: Pending}
 			call.File, call.Changes = c.File, c.Error == "" && c.Action.Class != permit.Read
 			call.ChangesWorkspace = c.Action.Class == permit.Workspace || c.Action.AlsoWorkspace
+			if hasLongNumber(c.Arguments) {
+				call.Fields = chat.Fields(c.Arguments)
+			}
 			if c.Await != nil {
 				call.Status = Running
 			}
@@ -269,4 +273,15 @@ func fromFile(e chat.Imported) Item {
 		return Item{Kind: ToolCall, Imported: true, Call: &Call{Tool: e.Tool, Summary: e.Text, Arguments: e.Arguments, Status: e.Status, Result: e.Result}}
 	}
 	return Item{Kind: Kind(e.Kind), Imported: true, Text: e.Text, Reasoning: e.Reasoning}
+}
+
+// hasLongNumber reports whether there are more digits in a row than a float64 is sure to keep.
+func hasLongNumber(text []byte) bool {
+	digits := 0
+	return slices.ContainsFunc(text, func(b byte) bool {
+		if digits++; (b < '0' || b > '9') && b != '.' {
+			digits = 0
+		}
+		return digits > 15
+	})
 }

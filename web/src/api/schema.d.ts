@@ -2445,6 +2445,8 @@ export interface components {
             /** @description It is not a read */
             changes?: boolean;
             changes_workspace?: boolean;
+            /** @description The arguments ready to show, if parsing them could round a number */
+            fields?: components["schemas"]["Field"][];
             /** @description The file that it is about */
             file?: string;
             id: string;

@@ -14,7 +14,7 @@ import { useLocation, useSearchParams } from "wouter";
 import { api, Problem } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Wire } from "../api/types";
-import { addToDraft } from "../composer/Composer";
+import { addToDraft } from "../composer/draft";
 import { Aside } from "../frame/Aside";
 import { Header, Page } from "../frame/Page";
 import { useAccount } from "../team/account";

@@ -2,10 +2,11 @@ import { FileArchive, FolderInput, LayoutGrid, Sparkles } from "lucide-react";
 import { useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useForm } from "../api/queries";
-import { addToDraft } from "../composer/Composer";
+import { addToDraft } from "../composer/draft";
 import { hasWords } from "../frame/finding";
 import { Page } from "../frame/Page";
 import { Button } from "../ui/Button";
+import { FileInput } from "../ui/FileInput";
 import { Empty, Failure } from "../ui/Notice";
 import { plural, when } from "../ui/text";
 import { importFolder, importZip } from "./folder";
@@ -47,26 +48,8 @@ export default function Library() {
   );
   return (
     <Page title="Apps">
-      <input
-        ref={picker}
-        hidden
-        type="file"
-        {...{ webkitdirectory: "" }}
-        onChange={({ target }) => {
-          importing.mutate([...(target.files ?? [])]);
-          target.value = ""; // So that the same folder can be chosen again, once it is mended.
-        }}
-      />
-      <input
-        ref={zipPicker}
-        hidden
-        type="file"
-        accept=".zip"
-        onChange={({ target }) => {
-          if (target.files?.[0]) importing.mutate(target.files[0]);
-          target.value = "";
-        }}
-      />
+      <FileInput ref={picker} {...{ webkitdirectory: "" }} onPick={importing.mutate} />
+      <FileInput ref={zipPicker} accept=".zip" onPick={([file]) => file && importing.mutate(file)} />
       <div className="flex flex-col gap-4">
         {!!apps?.length && <div className="self-end">{buttons}</div>}
         {(search || (apps?.length ?? 0) > fewApps) && (

@@ -1,6 +1,7 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, body } from "../api/client";
+import { useForm } from "../api/queries";
 import type { Wire } from "../api/types";
 import { Visible } from "../cards/Visible";
 import { None } from "../settings/Section";
@@ -27,10 +28,9 @@ export function Log({ app: { id: app } }: { app: Wire["AppDetail"] }) {
     refetchInterval: 1000,
     queryFn: () => body(api.GET("/api/v1/apps/{app}/calls", { params: { path: { app }, query: { before, limit } } })),
   });
-  const undo = useMutation({
-    mutationFn: (number: number) =>
-      body(api.POST("/api/v1/apps/{app}/calls/{number}/undo", { params: { path: { app, number } } })),
-    onSettled: () => refetch(),
+  const undo = useForm(async (number: number) => {
+    await body(api.POST("/api/v1/apps/{app}/calls/{number}/undo", { params: { path: { app, number } } }));
+    await refetch();
   });
   const last = data?.[limit - 1];
   return (

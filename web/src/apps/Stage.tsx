@@ -3,7 +3,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import type { Wire } from "../api/types";
 import { plainly } from "../cards/Visible";
-import { addToDraft, focusComposer } from "../composer/Composer";
+import { addToDraft, focusComposer } from "../composer/draft";
 import { RunningApp } from "../contained/RunningApp";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";

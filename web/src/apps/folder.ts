@@ -1,19 +1,10 @@
 import { api, body } from "../api/client";
+import { base64 } from "../ui/blob";
 import { save } from "../ui/download";
 import { atRevision } from "./queries";
 
 /** Far past the server's own limit, which it names. This only keeps a home folder from being read into the page. */
 const maxRead = { files: 2000, bytes: 20 << 20 };
-
-async function base64(file: File) {
-  const reader = new FileReader();
-  await new Promise((resolve, reject) => {
-    reader.onload = resolve;
-    reader.onerror = () => reject(new Error(`${file.name} can't be read. Check its permissions.`));
-    reader.readAsDataURL(file);
-  });
-  return String(reader.result).split(",")[1] ?? "";
-}
 
 /** Publishes the files of a chosen folder, hidden ones aside, and returns the app's id. */
 export async function importFolder(chosen: File[]) {
@@ -21,7 +12,9 @@ export async function importFolder(chosen: File[]) {
   const shown = chosen.filter((file) => !`/${pathOf(file)}`.includes("/."));
   if (shown.length > maxRead.files || shown.reduce((sum, file) => sum + file.size, 0) > maxRead.bytes)
     throw new Error("That folder is far too large for an app. Choose the one with its index.html and manifest.json.");
-  const files = Object.fromEntries(await Promise.all(shown.map(async (file) => [pathOf(file), await base64(file)])));
+  const files = Object.fromEntries(
+    await Promise.all(shown.map(async (file) => [pathOf(file), await base64(file, file.name)])),
+  );
   return (await body(api.POST("/api/v1/apps", { body: { files } }))).id;
 }
 
@@ -29,7 +22,7 @@ export async function importFolder(chosen: File[]) {
 export async function importZip(file: File) {
   if (file.size > maxRead.bytes)
     throw new Error("That file is far too large for an app. Choose the exported zip file.");
-  return (await body(api.POST("/api/v1/apps", { body: { zip: await base64(file) } }))).id;
+  return (await body(api.POST("/api/v1/apps", { body: { zip: await base64(file, file.name) } }))).id;
 }
 
 /** Downloads a revision's folder, zipped. */

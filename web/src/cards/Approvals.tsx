@@ -68,8 +68,10 @@ export function Approvals({ cards }: { cards: Card[] }) {
   const offers = (["wider", "offer"] as const).filter(
     (offer) => chosen.length > 0 && chosen.every((card) => card[offer]),
   );
+  // Another list of the same chat may have unticked some too.
+  const untick = (ids: string[]) => setLeft([...left.filter((id) => !cards.some((card) => card.id === id)), ...ids]);
   const tick = (id: string) =>
-    setLeft(cards.flatMap((card) => (unticked.has(card.id) !== (card.id === id) ? [card.id] : [])));
+    untick(cards.flatMap((card) => (unticked.has(card.id) !== (card.id === id) ? [card.id] : [])));
   const box = (card: Card, label?: string) => (
     <input
       type="checkbox"
@@ -96,7 +98,7 @@ export function Approvals({ cards }: { cards: Card[] }) {
             type="checkbox"
             className="size-4"
             checked={chosen.length === cards.length}
-            onChange={(event) => setLeft(event.target.checked ? [] : cards.map((card) => card.id))}
+            onChange={(event) => untick(event.target.checked ? [] : cards.map((card) => card.id))}
             onKeyDown={stepThroughBoxes}
           />
           Select all
@@ -176,12 +178,12 @@ export function Approvals({ cards }: { cards: Card[] }) {
         {offers.map((offer) => (
           <Button
             key={offer}
-            className="max-w-full"
+            className="h-auto min-h-8 max-w-full py-1"
             title={`Approve, and allow later ${describe(offer, describeGrant)} for this ${scope}`}
             aria-disabled={!armed}
             onClick={() => approve(offer)}
           >
-            <span className="truncate">
+            <span className="text-left wrap-anywhere whitespace-normal">
               Always allow <Visible text={describe(offer, briefly)} />
             </span>
           </Button>

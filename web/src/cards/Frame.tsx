@@ -100,6 +100,7 @@ export function Choices({ cards, owner = cards[0], deny, children }: ChoicesProp
       onSubmit={() => {
         decide(...cards.map((card) => ({ card, verdict: "deny" as const, reason })));
         setDenying(false);
+        if (!cards.includes(owner ?? "")) setReason(""); // Or the cards that are left would open ready to be denied.
       }}
       onKeyDown={(event) => event.key === "Escape" && setDenying(false)}
     >

@@ -146,6 +146,7 @@ const Gist = ({ call }: { call: Call }) => (
 );
 
 const fieldsOf = (call: Call) =>
+  call.fields ??
   Object.entries(call.arguments ?? {}).map(([name, value]: [string, unknown]) =>
     typeof value === "string" ? { name, value } : { name, value: JSON.stringify(value, null, 2), json: true },
   );

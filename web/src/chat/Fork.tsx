@@ -1,5 +1,5 @@
 import { GitBranch, Pencil, RefreshCw } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, use, useState } from "react";
+import { type KeyboardEvent, type ReactNode, use } from "react";
 import { Link, useLocation } from "wouter";
 import { api, body, inChat } from "../api/client";
 import { useAction } from "../api/queries";
@@ -8,16 +8,18 @@ import { Visible } from "../cards/Visible";
 import { Button } from "../ui/Button";
 import { Form, isEnter, TextArea } from "../ui/Form";
 import { Notice } from "../ui/Notice";
+import { useStored } from "../ui/stored";
 import { chatTitle } from "../ui/text";
 import { ChatScope } from "./Undo";
 
 /** Forks the chat at a row's turn, and goes there. */
-function useFork(row: Item) {
+function useFork(row: Item, onMade?: () => void) {
   const { id } = use(ChatScope);
   const [, navigate] = useLocation();
   return useAction(async (request: Wire["ForkRequest"]) => {
     const seq = Number.parseInt(row.id, 10);
     const made = await body(api.POST("/api/v1/chats/{chat}/forks", { ...inChat(id), body: { ...request, seq } }));
+    onMade?.();
     navigate(`/chats/${made.id}`);
   });
 }
@@ -39,9 +41,10 @@ export function TurnActions({ row }: { row: Item }) {
 
 /** A user's message, which they can write again. */
 export function Editable({ row, children }: { row: Item; children: ReactNode }) {
-  const [editing, setEditing] = useState(false);
-  if (use(ChatScope).isJob) return children;
-  if (editing) return <Editor row={row} onClose={() => setEditing(false)} />;
+  const { id, isJob } = use(ChatScope);
+  const [edit, setEdit] = useStored<string | null>(`${id}/edit ${row.id}`, null);
+  if (isJob) return children;
+  if (edit !== null) return <Editor row={row} text={edit} setText={setEdit} />;
   return (
     <div className="group flex flex-col not-first:mt-2">
       {children}
@@ -51,15 +54,15 @@ export function Editable({ row, children }: { row: Item; children: ReactNode }) 
         icon={Pencil}
         label="Edit this message"
         className="-mb-5 self-end group-hover:opacity-100 focus-visible:opacity-100 pointer-fine:opacity-0"
-        onClick={() => setEditing(true)}
+        onClick={() => setEdit(row.text ?? "")}
       />
     </div>
   );
 }
 
-function Editor({ row, onClose }: { row: Item; onClose(): void }) {
-  const [text, setText] = useState(row.text ?? "");
-  const fork = useFork(row);
+function Editor({ row, text, setText }: { row: Item; text: string; setText(text: string | null): void }) {
+  const onClose = () => setText(null);
+  const fork = useFork(row, onClose);
   const send = () => text.trim() && !fork.isPending && fork.mutate({ text });
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Escape" && !event.nativeEvent.isComposing) onClose();

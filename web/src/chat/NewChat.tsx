@@ -11,7 +11,8 @@ import {
   useProviders,
 } from "../api/queries";
 import type { Wire } from "../api/types";
-import { Composer, draftOf, focusComposer, type Setup } from "../composer/Composer";
+import { Composer, type Setup } from "../composer/Composer";
+import { draftOf, focusComposer } from "../composer/draft";
 import { Page } from "../frame/Page";
 import { ProjectChip } from "../projects/Projects";
 import { useIsMember } from "../team/account";

@@ -11,7 +11,7 @@ import { Copy } from "../ui/Copy";
 import { lazy } from "../ui/lazy";
 import { Failure } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
-import { baseName } from "../ui/text";
+import { baseName, maxShown } from "../ui/text";
 import { ChatScope } from "./Undo";
 
 const Sheets = lazy(async () => ({ default: (await import("../outputs/Sheets")).Sheets }));
@@ -39,9 +39,6 @@ export function useOpened(): Opened | undefined {
   return file ? { file } : result ? { result } : undefined;
 }
 
-/** Laying out more than this would freeze the page. */
-const maxShown = 300_000;
-
 /** `version` changes whenever a file might have. */
 export function Panel({ chat, opened: { file, result }, version }: { chat: string; opened: Opened; version: string }) {
   const [path, navigate] = useLocation();
@@ -67,7 +64,7 @@ export function Panel({ chat, opened: { file, result }, version }: { chat: strin
       hint={file}
       width="lg:max-w-[42%]"
       onClose={close}
-      actions={!!data?.text && !error && <Copy text={data.text} what="all" />}
+      actions={!!data?.text && !data.cut && !error && <Copy text={data.text} what="all" />}
     >
       {data?.sheets && !error ? (
         <Suspense>
@@ -84,8 +81,8 @@ export function Panel({ chat, opened: { file, result }, version }: { chat: strin
           ) : (
             <pre className="text-[0.8125rem] leading-relaxed wrap-anywhere whitespace-pre-wrap">{highlighted}</pre>
           )}
-          {(data?.text?.length ?? 0) > maxShown && (
-            <p className="mt-4 text-muted">Only the start is shown. Copy takes all of it.</p>
+          {(data?.cut || (data?.text?.length ?? 0) > maxShown) && (
+            <p className="mt-4 text-muted">Only the start is shown.{!data?.cut && " Copy takes all of it."}</p>
           )}
         </Scroller>
       )}

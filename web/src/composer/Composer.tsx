@@ -10,7 +10,8 @@ import { Button } from "../ui/Button";
 import { Form, isEnter, TextArea } from "../ui/Form";
 import { Menu, MenuChoices } from "../ui/Menu";
 import { Failure } from "../ui/Notice";
-import { stored, useValue } from "../ui/stored";
+import { useValue } from "../ui/stored";
+import { addToDraft, draftOf, focusComposer, noDraft } from "./draft";
 import { FolderChips } from "./FolderChips";
 import { FolderPicker } from "./FolderPicker";
 import { ModelPicker } from "./ModelPicker";
@@ -42,25 +43,6 @@ interface Props {
   onSent(chat: string): void;
   /** Set while a turn is under way. */
   onStop?(): void;
-}
-
-/** The key changes with the text, so sending again after a lost reply adds nothing. */
-const noDraft = { text: "", key: "" };
-
-export const draftOf = (name: string) => stored(`${name}/draft`, noDraft);
-
-/** It stays out of the way on a touch screen, where it would bring up the keyboard. */
-export function focusComposer() {
-  const area = document.getElementById("message");
-  if (!(area instanceof HTMLTextAreaElement) || matchMedia("(pointer: coarse)").matches) return false;
-  area.focus();
-  area.selectionStart = area.value.length;
-  return true;
-}
-
-/** Adds a paragraph to a draft. */
-export function addToDraft(name: string, text: string) {
-  draftOf(name).set({ text: `${draftOf(name).get().text}\n\n${text}`.trim(), key: crypto.randomUUID() });
 }
 
 export function Composer({ name, setup, shared, awaitsModel, onChange, onDisconnect, onSend, onSent, onStop }: Props) {

@@ -30,7 +30,7 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
   const [path, setPath] = useState(last);
   const [typed, setTyped] = useState<string>();
   const [writable, setWritable] = useState(true);
-  const { data: here, error } = useQuery({ ...directory(path), placeholderData: keepPreviousData });
+  const { data: here, error, isPlaceholderData } = useQuery({ ...directory(path), placeholderData: keepPreviousData });
   const list = useRef<HTMLUListElement>(null);
   const connect = useForm(async () => {
     const chosen = await queries.fetchQuery(directory(typed ?? path));
@@ -55,7 +55,7 @@ export function FolderPicker({ title, onPick, onClose }: Props) {
     [go],
   );
   const browse = useAction(() => ask("folder", {}).then((chosen) => chosen && go(chosen)));
-  const shown = typed ?? here?.path ?? path;
+  const shown = typed ?? (isPlaceholderData ? path : here?.path) ?? path;
   return (
     <Dialog title={title ?? "Connect a folder"} onClose={onClose}>
       <Form className="flex gap-1" onSubmit={() => go(shown)}>

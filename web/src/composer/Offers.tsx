@@ -4,6 +4,7 @@ import { useState } from "react";
 import { api, body } from "../api/client";
 import { inServer, useForm } from "../api/queries";
 import type { Wire } from "../api/types";
+import { plainly } from "../cards/Visible";
 import { Button, Spinner } from "../ui/Button";
 import { Actions } from "../ui/Dialog";
 import { Field, Form } from "../ui/Form";
@@ -49,7 +50,7 @@ export function Offers({ server, onInsert }: { server: string; onInsert(text: st
   });
   const [filling, setFilling] = useState<Offer>();
   const [values, setValues] = useState<Values>({});
-  const insert = useForm(async ([offer, given]: [Offer, Values]) => onInsert(await offer.text(given)));
+  const insert = useForm(async ([offer, given]: [Offer, Values]) => onInsert(plainly(await offer.text(given))));
 
   if (filling) {
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value));

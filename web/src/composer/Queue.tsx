@@ -24,7 +24,7 @@ import { Button } from "../ui/Button";
 import { Form, isEnter, TextArea } from "../ui/Form";
 import { useStored } from "../ui/stored";
 import { toast } from "../ui/Toasts";
-import { addToDraft, draftOf } from "./Composer";
+import { addToDraft, draftOf } from "./draft";
 
 const route = "/api/v1/chats/{chat}/queue/{message}";
 const queued = (chat: string, message: string) => ({ params: { path: { chat, message } } });
@@ -162,7 +162,7 @@ function Editor({
           value={edit.text}
           onChange={(text) => onChange({ ...edit, text })}
           onKeyDown={(event) => {
-            if (event.key === "Escape") onChange(null);
+            if (event.key === "Escape" && !event.nativeEvent.isComposing) onChange(null);
             if (!isEnter(event) || event.shiftKey) return;
             event.preventDefault();
             save.mutate();

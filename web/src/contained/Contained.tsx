@@ -7,7 +7,7 @@ import { useStored } from "../ui/stored";
 import { meter } from "./meter";
 import { probeBrowser, type Verdict } from "./probe";
 
-export { currentTheme, followLook, useTheme } from "./look";
+export { currentTheme, followLook } from "./look";
 export { useQuestions } from "./Questions";
 
 export type Post = (message: unknown) => void;

@@ -1,4 +1,3 @@
-import { useSyncExternalStore } from "react";
 import type { Look } from "./protocol";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
@@ -24,4 +23,3 @@ export function followLook(listener: () => void) {
 }
 
 export const currentTheme = () => currentLook().theme;
-export const useTheme = () => useSyncExternalStore(followLook, currentTheme);

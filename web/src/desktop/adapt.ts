@@ -1,6 +1,7 @@
 import { navigate } from "wouter/use-browser-location";
 import { api } from "../api/client";
 import { refresh } from "../api/queries";
+import { base64 } from "../ui/blob";
 import { toast } from "../ui/Toasts";
 import { ask } from "./shell";
 
@@ -29,7 +30,7 @@ export function adapt() {
 }
 
 export function saveAs(blob: Blob, name: string) {
-  const reader = new FileReader();
-  reader.onload = () => ask("save", { path: name, content: String(reader.result).split(",")[1] ?? "" }).catch(report);
-  reader.readAsDataURL(blob);
+  base64(blob, name)
+    .then((content) => ask("save", { path: name, content }))
+    .catch(report);
 }

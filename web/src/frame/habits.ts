@@ -1,5 +1,5 @@
 import type { MouseEvent } from "react";
-import { focusComposer } from "../composer/Composer";
+import { focusComposer } from "../composer/draft";
 
 /** The second half of a double click lands on whatever has taken the first button's place, so it does nothing there. */
 export function ignoreSecondClick(event: MouseEvent) {

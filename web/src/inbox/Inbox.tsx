@@ -6,7 +6,7 @@ import { Cards } from "../cards/Cards";
 import { Page } from "../frame/Page";
 import { Button } from "../ui/Button";
 import { lazy } from "../ui/lazy";
-import { Empty } from "../ui/Notice";
+import { Empty, Failure } from "../ui/Notice";
 import { chatTitle, plural, when } from "../ui/text";
 import { useNotices } from "./runs";
 
@@ -17,12 +17,13 @@ const chatsInPage = 20;
 export function Inbox() {
   const notices = useNotices().data;
   const [limit, setLimit] = useState(chatsInPage);
-  const cards = useInbox(limit).data;
+  const { data: cards, error } = useInbox(limit);
   const more = (useWaiting().data?.length ?? 0) - limit;
   // The oldest first, so that a card that arrives never slides under the pointer in place of one that was read.
   const chats = [...Map.groupBy(cards ?? [], (card) => card.chat)].reverse();
   return (
     <Page title="Inbox">
+      <Failure error={error} />
       {cards?.length === 0 && notices?.length === 0 && (
         <Empty icon={InboxIcon} title="Nothing is waiting">
           Approvals, questions and plans from every chat wait here until you answer them. Scheduled runs report here

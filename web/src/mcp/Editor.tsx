@@ -5,9 +5,9 @@ import { inServer, useForm } from "../api/queries";
 import type { Wire } from "../api/types";
 import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
-import { Actions, Dialog } from "../ui/Dialog";
+import { Actions, Dialog, Footer } from "../ui/Dialog";
 import { Field, Form, Switch } from "../ui/Form";
-import { Failure, Notice } from "../ui/Notice";
+import { Notice } from "../ui/Notice";
 import { plural } from "../ui/text";
 import { type Auth, draftOf, formOf, type ServerForm, withCommandSplit } from "./form";
 import { Rows } from "./Rows";
@@ -102,10 +102,7 @@ export function Editor({ server, onClose }: { server?: Wire["MCPServer"]; onClos
               They were entered for the old address, and go nowhere else. Enter them again for this one.
             </Notice>
           )}
-        <div className="sticky -bottom-5 -mx-5 -mb-5 flex flex-col gap-3 border-t bg-raised px-5 py-3">
-          <div className="max-h-40 overflow-y-auto empty:hidden">
-            <Failure error={save.error} />
-          </div>
+        <Footer error={save.error}>
           <div className="flex items-center gap-2">
             <Switch label="Enabled" checked={form.enabled} onChange={set("enabled")} />
             <span className="mr-auto">Enabled</span>
@@ -113,7 +110,7 @@ export function Editor({ server, onClose }: { server?: Wire["MCPServer"]; onClos
               {form.enabled ? "Save and verify" : "Save"}
             </Button>
           </div>
-        </div>
+        </Footer>
       </Form>
     </Dialog>
   );

@@ -7,7 +7,7 @@ import { Frame, useArmed } from "../cards/Frame";
 import { Quote } from "../cards/Quote";
 import { plainly, Visible } from "../cards/Visible";
 import { ChatScope } from "../chat/Undo";
-import { addToDraft } from "../composer/Composer";
+import { addToDraft } from "../composer/draft";
 import { Contained, followLook, type Post, useQuestions } from "../contained/Contained";
 import { Button } from "../ui/Button";
 import { Actions } from "../ui/Dialog";

@@ -1,5 +1,6 @@
 // The host's side of MCP Apps: JSON-RPC with a page that is not trusted.
 import { currentTheme, type Post } from "../contained/Contained";
+import { browserZone } from "../schedules/zone";
 
 export class Refusal extends Error {
   constructor(
@@ -77,7 +78,7 @@ export const handshake = (maxHeight: number) => ({
     availableDisplayModes: ["inline"],
     containerDimensions: { maxHeight },
     locale: navigator.language,
-    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timeZone: browserZone(),
     platform: "web",
   },
 });

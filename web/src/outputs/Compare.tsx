@@ -4,6 +4,7 @@ import { api, body } from "../api/client";
 import { Diff } from "../cards/Effect";
 import { Empty } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
+import { maxShown } from "../ui/text";
 import type { OutputFile, Version } from "./file";
 import { Grid } from "./Grid";
 import { Notes, Pending, unchanging } from "./parts";
@@ -31,9 +32,6 @@ function SideBySide({ file, of, against }: Props) {
     </div>
   );
 }
-
-/** Laying out more than this would freeze the page. */
-const maxShown = 300_000;
 
 function Changes({ of: { chat, path, version }, against }: Props) {
   const params = { path: { chat }, query: { path, from: against, to: version } };

@@ -2,19 +2,17 @@ import { useQuery } from "@tanstack/react-query";
 import { ImageOff } from "lucide-react";
 import { useState } from "react";
 import { Spinner } from "../ui/Button";
+import { dataURL } from "../ui/blob";
 import { contentOf, type OutputFile, type Version } from "./file";
 import { unchanging } from "./parts";
 
 const maxMiB = 25;
 
 /** Unlike a blob's address, a data URL never has our origin. */
-async function dataURL(file: OutputFile, of: Version) {
+async function addressOf(file: OutputFile, of: Version) {
   if (file.versions.some(({ version, size }) => version === of.version && size > maxMiB << 20))
     throw new Error(`An image over ${maxMiB} MiB is not shown. Download ${file.path} instead.`);
-  const content = new Blob([await contentOf(of)], { type: file.type });
-  const reader = new FileReader();
-  await new Promise((resolve) => Object.assign(reader, { onloadend: resolve }).readAsDataURL(content));
-  return String(reader.result);
+  return dataURL(new Blob([await contentOf(of)], { type: file.type }), file.path);
 }
 
 interface Props {
@@ -26,7 +24,11 @@ interface Props {
 
 /** An image output. In an `img`, an SVG runs no script and loads nothing; and it can't be dragged or opened out of one. */
 export function Picture({ file, of, alt, className = "" }: Props) {
-  const { data, error } = useQuery({ ...unchanging, queryKey: ["output image", of], queryFn: () => dataURL(file, of) });
+  const { data, error } = useQuery({
+    ...unchanging,
+    queryKey: ["output image", of],
+    queryFn: () => addressOf(file, of),
+  });
   const [broken, setBroken] = useState<string>();
   if (!data || broken === data) {
     return (

@@ -9,6 +9,7 @@ import { Copy } from "../ui/Copy";
 import { lazy } from "../ui/lazy";
 import { Empty } from "../ui/Notice";
 import { Scroller } from "../ui/Scroller";
+import { maxShown } from "../ui/text";
 import { Document } from "./Document";
 import { at, contentOf, download, type OutputFile, type Version } from "./file";
 import { Picture } from "./Picture";
@@ -52,9 +53,6 @@ function Unseen({ of }: { of: Version }) {
     </Empty>
   );
 }
-
-/** Laying out more than this would freeze the page. */
-const maxShown = 300_000;
 
 function Readable({ file, of }: { file: OutputFile; of: Version }) {
   const { data, error } = useQuery({

@@ -10,6 +10,7 @@ import { Attachments, extentOf, useAttachments } from "../sources/Attachments";
 import { useDrop } from "../sources/drop";
 import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
+import { FileInput } from "../ui/FileInput";
 
 type Props = { project: Wire["ProjectProject"] };
 
@@ -36,14 +37,11 @@ export function Sources({ project }: Props) {
         </Button>
       }
     >
-      <input
+      <FileInput
         ref={picker}
-        hidden
         multiple
-        type="file"
-        onChange={({ target }) => {
-          for (const file of target.files ?? []) uploads.add(file);
-          target.value = ""; // So that the same file can be chosen again.
+        onPick={(files) => {
+          for (const file of files) uploads.add(file);
         }}
       />
       <div className="contents *:p-0!">

@@ -4,10 +4,10 @@ import { useForm } from "../api/queries";
 import type { Wire } from "../api/types";
 import { Rows } from "../mcp/Rows";
 import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
+import { Dialog, Footer } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
 import { Field, Form, Switch, TextArea } from "../ui/Form";
-import { Failure, Notice } from "../ui/Notice";
+import { Notice } from "../ui/Notice";
 import { Credential, sealed } from "./Credential";
 import { type ApiForm, bound, choosing, type Fields, formOf, settingsOf } from "./form";
 import { Outlines } from "./Outlines";
@@ -88,10 +88,7 @@ export function Editor({ connected, name, onClose }: Props) {
         <Fold line="Headers, proxy and certificates" startOpen={form.headers.length > 0}>
           <Network {...fields} headers={stored?.headers ?? []} hasLogin={!!before?.stored.proxy_login} />
         </Fold>
-        <div className="sticky -bottom-5 -mx-5 -mb-5 flex flex-col gap-3 border-t bg-raised px-5 py-3">
-          <div className="max-h-40 overflow-y-auto empty:hidden">
-            <Failure error={described ? save.error : read.error} />
-          </div>
+        <Footer error={described ? save.error : read.error}>
           <div className="flex items-center justify-end gap-3">
             {before && !before.draft && (
               <p className="mr-auto text-xs text-muted">After a change, apps that use it ask for consent again.</p>
@@ -105,7 +102,7 @@ export function Editor({ connected, name, onClose }: Props) {
               {!described ? "Read document" : before?.draft ? "Accept and save" : "Save"}
             </Button>
           </div>
-        </div>
+        </Footer>
       </Form>
     </Dialog>
   );

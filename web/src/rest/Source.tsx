@@ -2,6 +2,7 @@ import { FileCheck2, FileUp } from "lucide-react";
 import { useId } from "react";
 import type { Wire } from "../api/types";
 import { Button } from "../ui/Button";
+import { base64 } from "../ui/blob";
 import { Fold } from "../ui/Fold";
 import { Field } from "../ui/Form";
 import { plural } from "../ui/text";
@@ -12,12 +13,7 @@ const mostSent = 20 * 2 ** 20 + 1;
 
 export function sourceOf(given: File | string): Promise<Wire["RESTSource"]> {
   if (typeof given === "string") return Promise.resolve({ url: given });
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ document: String(reader.result).split(",")[1] ?? "" });
-    reader.onerror = () => reject(new Error(`${given.name} can't be read. Choose it again.`));
-    reader.readAsDataURL(given.slice(0, mostSent));
-  });
+  return base64(given.slice(0, mostSent), given.name).then((document) => ({ document }));
 }
 
 const ways = [

@@ -1,7 +1,7 @@
 import { FolderPlus } from "lucide-react";
 import { useId, useState } from "react";
 import { api, body } from "../api/client";
-import { useDefaultModel, useForm, useProjects } from "../api/queries";
+import { useDefaultModel, useForm, useProjects, useSettings } from "../api/queries";
 import type { Folder, Mode, Wire } from "../api/types";
 import { FolderChips } from "../composer/FolderChips";
 import { FolderPicker } from "../composer/FolderPicker";
@@ -9,9 +9,8 @@ import { ModelPicker } from "../composer/ModelPicker";
 import { modes } from "../composer/modes";
 import { useIsMember } from "../team/account";
 import { Button } from "../ui/Button";
-import { Actions, Dialog } from "../ui/Dialog";
+import { Actions, Dialog, Footer } from "../ui/Dialog";
 import { Field, Form, Select, TextArea } from "../ui/Form";
-import { Failure } from "../ui/Notice";
 import { inSchedule } from "./queries";
 import { phrase, timingOf } from "./timing";
 import { When } from "./When";
@@ -32,7 +31,8 @@ export function Editor({ saved, onSaved, onClose }: Props) {
   const [name, setName] = useState(saved?.name ?? "");
   const [prompt, setPrompt] = useState(saved?.prompt ?? "");
   const [timing, setTiming] = useState(() => timingOf(saved?.recurrence));
-  const [zone, setZone] = useState(saved?.zone ?? browserZone());
+  const usualZone = useSettings().data?.time_zone;
+  const [zone, setZone] = useState(saved?.zone ?? usualZone ?? browserZone());
   const [project, setProject] = useState(saved?.project_name ? saved.project : "");
   const [model, setModel] = useState(saved?.model);
   // In Ask, a run would wait for the user before it could even save its own report.
@@ -106,9 +106,7 @@ export function Editor({ saved, onSaved, onClose }: Props) {
           onChange={setName}
         />
         <p className="text-[0.8125rem] text-muted">{mustBeRunning}</p>
-        <div className="sticky -bottom-5 -mx-5 -mb-5 flex flex-col gap-3 border-t bg-raised px-5 py-3">
-          {" "}
-          <Failure error={save.error} />
+        <Footer error={save.error}>
           <Actions>
             <div className="mr-auto flex min-w-0">
               <ModelPicker label="Model" value={model ?? usualModel} onChange={setModel} />
@@ -117,7 +115,7 @@ export function Editor({ saved, onSaved, onClose }: Props) {
               {saved ? "Save" : "Create"}
             </Button>
           </Actions>
-        </div>
+        </Footer>
       </Form>
       {picking && (
         <FolderPicker

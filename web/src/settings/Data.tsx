@@ -6,6 +6,7 @@ import { useForm } from "../api/queries";
 import { useAccount } from "../team/account";
 import { Button } from "../ui/Button";
 import { saveResponse } from "../ui/download";
+import { FileInput } from "../ui/FileInput";
 import { Failure, Sentence } from "../ui/Notice";
 import { Section } from "./Section";
 
@@ -60,16 +61,7 @@ function Import() {
         </Button>
       }
     >
-      <input
-        ref={picker}
-        hidden
-        type="file"
-        accept=".json,application/json"
-        onChange={({ target }) => {
-          if (target.files?.[0]) load.mutate(target.files[0]);
-          target.value = "";
-        }}
-      />
+      <FileInput ref={picker} accept=".json,application/json" onPick={([file]) => file && load.mutate(file)} />
       <Failure error={load.error} />
     </Section>
   );

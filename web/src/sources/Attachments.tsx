@@ -4,6 +4,7 @@ import { api, body } from "../api/client";
 import type { Wire } from "../api/types";
 import { Button, Spinner } from "../ui/Button";
 import { Actions, Dialog } from "../ui/Dialog";
+import { FileInput } from "../ui/FileInput";
 import { Radios } from "../ui/Form";
 import { Notice } from "../ui/Notice";
 import { type Observable, observable, stored, useValue } from "../ui/stored";
@@ -121,14 +122,11 @@ export function AttachButton({ of }: Props) {
   return (
     <>
       <Button small look="quiet" icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
-      <input
+      <FileInput
         ref={picker}
-        hidden
         multiple
-        type="file"
-        onChange={({ target }) => {
-          for (const file of target.files ?? []) of.add(file);
-          target.value = ""; // So that the same file can be chosen again.
+        onPick={(files) => {
+          for (const file of files) of.add(file);
         }}
       />
     </>

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "./Button";
+import { Failure } from "./Notice";
 
 interface Props {
   title: string;
@@ -61,5 +62,17 @@ export function Confirm({ action, busy, onConfirm, children, ...dialog }: Confir
         </Button>
       </Actions>
     </Dialog>
+  );
+}
+
+/** Keeps a long form's failure and buttons in sight. */
+export function Footer({ error, children }: { error: Error | null; children: ReactNode }) {
+  return (
+    <div className="sticky -bottom-5 -mx-5 -mb-5 flex flex-col gap-3 border-t bg-raised px-5 py-3">
+      <div className="max-h-40 overflow-y-auto empty:hidden">
+        <Failure error={error} />
+      </div>
+      {children}
+    </div>
   );
 }

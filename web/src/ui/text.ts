@@ -13,3 +13,6 @@ export const when = (time: string) => times.format(new Date(time));
 
 /** The name of the key that goes with shortcuts, ready to have a letter added. */
 export const modifier = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl ";
+
+/** Laying out more characters than this would freeze the page. */
+export const maxShown = 300_000;

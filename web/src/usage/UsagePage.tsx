@@ -4,6 +4,7 @@ import { useState } from "react";
 import { api, body } from "../api/client";
 import type { Wire } from "../api/types";
 import { Page } from "../frame/Page";
+import { browserZone } from "../schedules/zone";
 import { Fold } from "../ui/Fold";
 import { Select } from "../ui/Form";
 import { Empty, Failure } from "../ui/Notice";
@@ -21,7 +22,7 @@ const measures = {
 export default function UsagePage() {
   const [days, setDays] = useState(usualPeriod);
   const [chosen, setChosen] = useState<keyof typeof measures>();
-  const query = { days, zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const query = { days, zone: browserZone() };
   const { data: report, error } = useQuery({
     queryKey: ["list", "usage", query],
     queryFn: () => body(api.GET("/api/v1/usage", { params: { query } })),

@@ -1,0 +1,1 @@
+var e=(e,t)=>new Promise((n,r)=>{let i=new FileReader;i.onload=()=>n(String(i.result)),i.onerror=()=>r(Error(`${t} can't be read. Check its permissions, and choose it again.`)),i.readAsDataURL(e)}),t=async(t,n)=>(await e(t,n)).split(`,`)[1]??``;export{e as n,t};
