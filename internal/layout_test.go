@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"frame", "team/gateway"},
 	{"turn", "turn/fork", "turn/export", "index"},
 	{"turn/journal"},
-	{"turn/transcript", "turn/chat/chattest"},
+	{"turn/transcript", "turn/checkpoint", "turn/chat/chattest"},
 	{"turn/chat"},
 	{"project", "guide"},
 	{"tool/office", "tool/web", "tool/sources", "tool/mcpjson", "tool/mcpserve", "tool/shell", "tool/agents"},

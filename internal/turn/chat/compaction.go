@@ -172,3 +172,6 @@ func (e Compacted) apply(s *State) {
 func (s *State) Compacting() bool {
 	return s.compaction.wanted || s.turn != nil && s.turn.prompting && s.turn.compacts
 }
+
+// WorthCheckpointing reports whether the state is between turns, and holds much less than its journal does.
+func (s *State) WorthCheckpointing() bool { return s.turn == nil && s.compaction.count > 0 }

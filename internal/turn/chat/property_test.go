@@ -20,6 +20,7 @@ import (
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
 	"tidebreak/internal/turn/chat/chattest"
+	"tidebreak/internal/turn/checkpoint"
 	"tidebreak/internal/turn/transcript"
 )
 
@@ -266,9 +267,9 @@ func (s *simulation) crash(t *rapid.T) {
 		t.Fatalf("a replay gave\n%+v\nnot\n%+v", replayed, s.state)
 	}
 	if replayed.Activity() == chat.Idle {
-		checkpoint, err := replayed.Checkpoint()
+		data, err := checkpoint.Of(replayed)
 		if err == nil {
-			replayed, err = chat.FromCheckpoint(checkpoint)
+			replayed, err = checkpoint.State(data)
 		}
 		if !reflect.DeepEqual(replayed, s.state) {
 			t.Fatalf("a checkpoint gave %v and\n%+v\nnot\n%+v", err, replayed, s.state)

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"tidebreak/internal/db"
-	"tidebreak/internal/turn/chat"
+	"tidebreak/internal/turn/checkpoint"
 )
 
 // checkpointEvery is about the most events that opening a long chat folds, beside those of its last turn.
@@ -30,8 +30,8 @@ func (c Chat) load(ctx context.Context, entry *cached) error {
 		if err != nil {
 			return err
 		}
-		for _, checkpoint := range kept {
-			if state, err := chat.FromCheckpoint(checkpoint); err == nil { // The journal has it all.
+		for _, data := range kept {
+			if state, err := checkpoint.State(data); err == nil { // The journal has it all.
 				*entry.state, entry.checkpointed = *state, state.Seq
 			}
 		}
@@ -44,10 +44,10 @@ func (a *appender) updateCheckpoint(ctx context.Context, tx *db.Tx) error {
 		return nil
 	}
 	a.cached.checkpointed = a.state.Seq
-	checkpoint, err := a.state.Checkpoint()
+	data, err := checkpoint.Of(a.state)
 	if err != nil {
 		return nil //nolint:nilerr // Text that isn't UTF-8 would not come back the same, so such a chat goes without.
 	}
 	return tx.Queue(ctx, `INSERT INTO checkpoints (chat, owner, build, state) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (chat) DO UPDATE SET build = excluded.build, state = excluded.state`, a.ID, a.Owner, a.journal.build, checkpoint)
+		ON CONFLICT (chat) DO UPDATE SET build = excluded.build, state = excluded.state`, a.ID, a.Owner, a.journal.build, data)
 }
