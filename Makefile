@@ -15,7 +15,7 @@ FUZZTIME ?= 20s
 DESKTOP_TAGS := desktop,gtk3,production
 NPM := scripts/with-node npm --prefix web --silent
 
-.PHONY: help dev build desktop generate lint test test-all test-postgres test-desktop firefox office soak real-model eval live bench bench-documents bench-team bench-web
+.PHONY: help dev build desktop generate lint test test-all test-postgres test-desktop firefox office soak real-model eval live bench bench-scale bench-documents bench-team bench-web
 .PHONY: release test-release keyring fuzz fuzz-api faults limits endurance
 
 help: ## List the targets
@@ -112,6 +112,10 @@ bench: build ## Measure beside the floor, pi and Codex
 	CGO_ENABLED=0 go test ./e2e -run '^$$' -bench 'Agents|Fork' -benchtime 5x
 	CGO_ENABLED=0 go test ./internal/index -run '^$$' -bench Search -benchtime 20x
 	scripts/with-bubblewrap scripts/with-node go test -tags realparts ./internal/tool/rest ./internal/tool/shell -run '^$$' -bench .
+
+bench-scale: ## Time each feature at ten times the usual size, 1,000 turns at once, a restart, and an idle server
+	CGO_ENABLED=0 go test -timeout 30m ./e2e -run '^$$' -bench Scale -benchtime 500ms
+	CGO_ENABLED=0 go test -timeout 30m ./e2e -run '^$$' -bench 'ThousandTurns|Restart|Idle' -benchtime 1x
 
 bench-documents: ## Measure reading documents beside markitdown
 	scripts/with-office scripts/with-markitdown go test -timeout 30m -tags office ./internal/extract -run '^$$' -bench Documents -benchtime 1x

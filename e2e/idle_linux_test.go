@@ -25,7 +25,7 @@ func number(b *testing.B, text, label string) float64 {
 }
 
 // cost is what a server holds, and has spent.
-type cost struct{ goroutines, residentMB, cpuMS float64 }
+type cost struct{ residentMB, cpuMS float64 }
 
 func (s *server) cost(b *testing.B) (c cost) {
 	process := fmt.Sprint("/proc/", s.cmd.Process.Pid)

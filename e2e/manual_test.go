@@ -35,9 +35,9 @@ func standIn(w http.ResponseWriter, r *http.Request) {
 		"/repos/{owner}/{repo}/issues":{"get":{"operationId":"issueListIssues","summary":"List open issues"}}}}`)
 }
 
-// TestTheManualsCommandsRun runs the sh blocks of each page in order, after that page's part of testdata/manual.txt.
+// TestTheManualsCommandsRun runs the sh blocks of each page in order, after that page's part of testdata/manual.parts.
 func TestTheManualsCommandsRun(t *testing.T) {
-	archive, err := txtar.ParseFile("testdata/manual.txt")
+	archive, err := txtar.ParseFile("testdata/manual.parts")
 	must(t, err)
 	parts := map[string]string{}
 	for _, part := range archive.Files {

@@ -36,7 +36,7 @@ var layers = [][]string{
 	{"oauth", "host", "team/audit"},
 	{"snapshot", "secret", "db/dbtest", "team/users"},
 	{"db", "blob", "child", "disk", "egress", "scrub", "logs"},
-	{"problem", "loopback", "rank", "sleep", "quota", "heap"},
+	{"problem", "loopback", "rank", "sleep", "quota", "heap", "line"},
 }
 
 // barred holds the imports that point down and are still wrong.

@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 
 /** These store the most. The others meet PostgreSQL among the slow suites. */
-const storing = "agents apps cards faults fork history mcp outputs projects rest schedules usage"
+const storing = "agents apps cards fork history usage"
   .split(" ")
   .map((name) => `${name}.spec.ts`);
 

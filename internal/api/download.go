@@ -58,7 +58,7 @@ func (d Download[In]) Open(ctx context.Context, c *Client, in In) (io.ReadCloser
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.do(request) //nolint:bodyclose // The caller does.
+	response, err := c.do(request)
 	if err != nil {
 		return nil, err
 	}

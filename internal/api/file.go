@@ -83,7 +83,7 @@ func undo(ctx context.Context, s session, in UndoRequest) (UndoResult, error) {
 	if err != nil {
 		return result, err
 	}
-	defer lock.Close() //nolint:errcheck // It holds no data.
+	defer lock.Close()
 	var chosen []chat.Undoable
 	var refusal error
 	if err := c.View(ctx, func(state *chat.State) { chosen, refusal = state.ToUndo(in.Body.Calls) }); err != nil || refusal != nil {

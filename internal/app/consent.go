@@ -29,7 +29,7 @@ func (l *Library) terms(ctx context.Context, r record) (terms, error) {
 	for _, c := range r.manifest.Capabilities {
 		t := term{Kind: c.kind(), Name: c.name(), Operations: c.operations()}
 		at, err := l.kinds[t.Kind].locate(ctx, r, t.Name)
-		if t.Basis, t.where = at.basis, at.where; isFault(err) {
+		if t.Basis, t.where = at.basis, at.where; problem.IsMendable(err) {
 			t.fault = err.Error()
 		} else if err != nil {
 			return nil, err
@@ -38,12 +38,6 @@ func (l *Library) terms(ctx context.Context, r record) (terms, error) {
 	}
 	slices.SortFunc(all, func(a, b term) int { return strings.Compare(a.Name, b.Name) })
 	return all, nil
-}
-
-// isFault tells what the user or the model can mend from a failure of ours.
-func isFault(err error) bool {
-	kind := problem.KindOf(err)
-	return kind == problem.NotFound || kind == problem.Invalid || kind == problem.Conflict
 }
 
 func (ts terms) find(name string) (term, bool) {
@@ -154,7 +148,7 @@ func (l *Library) access(ctx context.Context, r record, t term, before terms) (A
 	access := Access{Kind: t.Kind, Name: t.Name, Where: t.where, Problem: t.fault, Changed: had && old.Basis != t.Basis}
 	for _, id := range t.Operations {
 		op, err := l.kinds[t.Kind].describe(ctx, r, t.Name, id)
-		if isFault(err) {
+		if problem.IsMendable(err) {
 			if op = (Operation{ID: id}); t.fault == "" {
 				access.Problem = strings.TrimSpace(access.Problem + "\n" + err.Error())
 			}

@@ -4,12 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"tidebreak/internal/api"
 	"tidebreak/internal/problem"
@@ -42,17 +39,10 @@ func (a *app) chatExport() *cobra.Command {
 
 func (a *app) chatImport() *cobra.Command {
 	return a.command("import FILE", "Make a chat of an exported JSON file, and print its id", func(ctx context.Context, args []string) (err error) {
-		file := os.Stdin
-		if args[0] != "-" {
-			if file, err = os.Open(args[0]); err != nil {
-				return problem.Invalid.Errorf("The file can't be read: %w.", err)
-			}
-			defer file.Close() //nolint:errcheck // It is only read.
-		}
-		text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), api.MaxImport+1))
+		text, err := readInput(args[0], api.MaxImport+1)
 		switch {
 		case err != nil:
-			return problem.Invalid.Errorf("The file can't be read: %w.", err)
+			return err
 		case len(text) > api.MaxImport:
 			return problem.Invalid.Errorf("A chat of over %d MiB can't be imported. Move it with `tidebreak backup`.", api.MaxImport>>20)
 		case !json.Valid(text):

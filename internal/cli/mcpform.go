@@ -110,11 +110,7 @@ func (a *app) applyAuth(ctx context.Context, f *mcpFlags, draft *mcp.Draft) (err
 	switch {
 	case f.bearerStdin:
 		choose(mcp.AuthBearer)
-		if a.interactive() {
-			draft.Secrets.Bearer, err = a.askSecret(ctx, "Bearer token (it won't show):")
-		} else {
-			draft.Secrets.Bearer, err = a.piped(ctx)
-		}
+		draft.Secrets.Bearer, err = a.readSecret(ctx, "Bearer token")
 		if draft.Secrets.Bearer = strings.TrimSpace(draft.Secrets.Bearer); err == nil && draft.Secrets.Bearer == "" {
 			err = problem.Invalid.Errorf("Standard input held no token.")
 		}

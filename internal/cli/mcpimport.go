@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"unicode/utf8"
 
@@ -70,12 +68,7 @@ func (a *app) readText(ctx context.Context, path string) (string, error) {
 	if path == "-" {
 		return a.piped(ctx)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", problem.Invalid.Errorf("The file can't be read: %w.", err)
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	text, err := io.ReadAll(io.LimitReader(decoded(file), mcpjson.MaxSize+1))
+	text, err := readInput(path, mcpjson.MaxSize+1)
 	if err == nil && !utf8.Valid(text) {
 		err = problem.Invalid.Errorf("%s is not UTF-8 or UTF-16 text. Save it as UTF-8.", path)
 	}

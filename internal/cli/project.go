@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidebreak/internal/api"
-	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
 	"tidebreak/internal/tool"
 )
@@ -113,16 +110,9 @@ func (a *app) projectForm(use, short string, save func(context.Context, string, 
 
 // readInstructions reads a file, or standard input for "-".
 func readInstructions(path string) (_ string, err error) {
-	file := os.Stdin
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return "", problem.Invalid.Errorf("The instructions can't be read: %w. Check the path.", err)
-		}
-		defer file.Close() //nolint:errcheck // It was only read.
-	}
-	text, err := io.ReadAll(io.LimitReader(decoded(file), tool.MaxInstructions+1))
+	text, err := readInput(path, tool.MaxInstructions+1)
 	if err != nil {
-		return "", problem.Invalid.Errorf("The instructions can't be read: %w. Check the path.", err)
+		return "", err
 	}
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), tool.CheckInstructions(string(text))
 }

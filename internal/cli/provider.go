@@ -57,10 +57,8 @@ func (a *app) readKey(ctx context.Context, f *providerFlags, needed bool) (err e
 	switch {
 	case !f.fromStdin && !needed:
 		return nil
-	case a.interactive():
-		f.Key, err = a.askSecret(ctx, "API key (it won't show):")
-	case f.fromStdin:
-		f.Key, err = a.piped(ctx)
+	case a.interactive(), f.fromStdin:
+		f.Key, err = a.readSecret(ctx, "API key")
 	}
 	if err == nil && strings.TrimSpace(f.Key) == "" {
 		return problem.Invalid.Errorf("No key was given. Pipe it in with --key-stdin, or give just an address with --base-url.")

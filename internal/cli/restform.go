@@ -149,11 +149,7 @@ func (a *app) restSecrets(ctx context.Context, f *restFlags, settings *rest.Sett
 	secrets := &settings.Secrets
 	if ask || f.bearer || f.basic || f.keyHeader+f.keyQuery != "" {
 		noun := cmp.Or(map[string]string{openapi.Bearer: "token", openapi.Basic: "USER:PASSWORD"}[settings.Config.Auth], "key")
-		if a.interactive() {
-			secrets.Secret, err = a.askSecret(ctx, "The "+noun+" (it won't show):")
-		} else {
-			secrets.Secret, err = a.piped(ctx)
-		}
+		secrets.Secret, err = a.readSecret(ctx, "The "+noun)
 		if err != nil || strings.TrimSpace(secrets.Secret) == "" {
 			return cmp.Or(err, problem.Invalid.Errorf("Standard input held no %s.", noun))
 		}

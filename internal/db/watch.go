@@ -41,7 +41,7 @@ func (w *writer) watch(ctx context.Context, changed func([]string)) error {
 			select {
 			case <-ctx.Done():
 			case <-log.Events:
-			case <-log.Errors: // Too many events.
+			case <-log.Errors: //nolint:errcheck // There were too many events.
 			case <-time.After(longestDoze):
 				span = 0
 			}

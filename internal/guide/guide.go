@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/source"
 	"tidebreak/internal/tool"
@@ -36,7 +37,7 @@ func (l Library) Gather(given Given, folders []permit.Folder) (g tool.Guidance) 
 	var text strings.Builder
 	include := func(guide tool.Guide, from, body string) {
 		if body = strings.TrimSpace(body); body != "" {
-			guide.About = shorten(body, 200)
+			guide.About = line.Short(body, 200)
 			g.Guides = append(g.Guides, guide)
 			fmt.Fprintf(&text, "\n\n<instructions from=%q>\n%s\n</instructions>", from, source.Defused(body))
 		}
@@ -101,13 +102,4 @@ func unreadable(err error) string {
 		err = e.Err
 	}
 	return fmt.Sprintf("It can't be read: %v.", err)
-}
-
-// shorten puts text on one line of at most so many characters.
-func shorten(text string, most int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return string(runes)
 }

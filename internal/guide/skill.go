@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 )
@@ -54,7 +55,7 @@ func (l Library) skills(folders []permit.Folder) (found []skill) {
 // places returns each directory that may be a skill.
 func (l Library) places(folders []permit.Folder) (places []skill) {
 	add := func(root, dir, shown string, err error) {
-		s := skill{Guide: tool.Guide{Kind: "skill", Name: shorten(filepath.Base(shown), maxName), Path: shown}, root: root, dir: dir}
+		s := skill{Guide: tool.Guide{Kind: "skill", Name: line.Short(filepath.Base(shown), maxName), Path: shown}, root: root, dir: dir}
 		if err != nil {
 			s.Problem = unreadable(err)
 		}
@@ -103,7 +104,7 @@ func (l Library) open(s skill) (_ skill, exists bool) {
 		return s, !errors.Is(err, fs.ErrNotExist)
 	}
 	fields, body := frontMatter(text)
-	s.Name, s.About, s.body = cmp.Or(shorten(fields["name"], maxName), s.Name), shorten(fields["description"], maxDescription), body
+	s.Name, s.About, s.body = cmp.Or(line.Short(fields["name"], maxName), s.Name), line.Short(fields["description"], maxDescription), body
 	switch _, asksForTools := fields["allowed-tools"]; {
 	case s.About == "":
 		s.Problem = "Its SKILL.md has no description. Begin the file with a line of ---, then `name:` and `description:`, then --- again."

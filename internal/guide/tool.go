@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 )
@@ -24,14 +25,11 @@ func (l Library) Tool() tool.Tool {
 	return tool.New(toolName, "Read a skill, or one of the files that come with it.",
 		`{"type":"object","properties":{"name":{"type":"string"},"file":{"type":"string"}},"required":["name"],"additionalProperties":false}`,
 		func(_ context.Context, env tool.Env, args loadArgs) (tool.Prepared, error) {
-			summary := "Load the skill " + shorten(args.Name, maxName)
+			summary := "Load the skill " + line.Short(args.Name, maxName)
 			if args.File != "" {
-				summary = fmt.Sprintf("Read %s of the skill %s", shorten(args.File, 200), shorten(args.Name, maxName))
+				summary = fmt.Sprintf("Read %s of the skill %s", line.Short(args.File, 200), line.Short(args.Name, maxName))
 			}
-			return tool.Prepared{Summary: summary, Action: permit.Action{Class: permit.Read}, Run: func(context.Context) (tool.Result, error) {
-				text, err := l.load(env.Folders, args)
-				return tool.Result{Text: text}, err
-			}}, nil
+			return tool.Reading(summary, func(context.Context) (string, error) { return l.load(env.Folders, args) }), nil
 		})
 }
 

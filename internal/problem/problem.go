@@ -40,6 +40,12 @@ func KindOf(err error) Kind {
 	return p.kind
 }
 
+// IsMendable tells what a user, an admin or the model can mend from a failure of ours.
+func IsMendable(err error) bool {
+	kind := KindOf(err)
+	return kind == Invalid || kind == NotFound || kind == Conflict || kind == Forbidden
+}
+
 // Reword gives an error other words. It is still its cause, for [errors.Is].
 func Reword(cause error, text string) error { return reworded{text, cause} }
 

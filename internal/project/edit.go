@@ -2,11 +2,10 @@ package project
 
 import (
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/source"
@@ -21,14 +20,10 @@ const (
 // An Edit changes a project, or says why it can't.
 type Edit func(*Project) error
 
-func tidy(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(name, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
-
 // Rename gives a project a name, which no other of its owner's may have.
 func Rename(name string) Edit {
 	return func(p *Project) error {
-		if p.Name = tidy(name); p.Name == "" || utf8.RuneCountInString(p.Name) > maxName {
+		if p.Name = line.Of(name); p.Name == "" || utf8.RuneCountInString(p.Name) > maxName {
 			return problem.Invalid.Errorf("A project's name has from 1 to %d characters.", maxName)
 		}
 		return nil

@@ -15,6 +15,7 @@ import (
 
 	"tidebreak/internal/blob"
 	"tidebreak/internal/db"
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/source"
@@ -94,7 +95,7 @@ func get(ctx context.Context, q db.Querier, owner, ref, lock string) (Project, e
 }
 
 // fold is done here, since SQLite knows the letter case of ASCII alone.
-func fold(name string) string { return db.Text(strings.ToLower(tidy(name))) }
+func fold(name string) string { return db.Text(strings.ToLower(line.Of(name))) }
 
 // Create makes a project and edits it, all or nothing. One of the edits names it.
 func (st *Store) Create(ctx context.Context, owner string, edits ...Edit) (p Project, err error) {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"tidebreak/internal/db"
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/project"
@@ -94,18 +94,14 @@ func (s *Schedule) check() (err error) {
 	case db.Text(s.Prompt) != s.Prompt:
 		return problem.Invalid.Errorf("The prompt is not plain UTF-8 text. Remove its binary characters.")
 	}
-	if s.Name = tidy(s.Name); s.Name == "" {
-		s.Name = tidy(chat.TitleFrom(s.Prompt).Title)
+	if s.Name = line.Of(s.Name); s.Name == "" {
+		s.Name = line.Of(chat.TitleFrom(s.Prompt).Title)
 	}
 	if s.Name == "" || utf8.RuneCountInString(s.Name) > maxName {
 		return problem.Invalid.Errorf("Give the schedule a name of 1 to %d characters.", maxName)
 	}
 	s.Mode, err = permit.ParseMode(string(s.Mode))
 	return err
-}
-
-func tidy(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(name, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // draft checks a proposal, and changes nothing.

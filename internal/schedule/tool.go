@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tidebreak/internal/blob"
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 	"tidebreak/internal/turn/chat"
@@ -46,7 +47,7 @@ func (st *Store) prepare(ctx context.Context, env tool.Env, args toolArgs) (tool
 	}
 	c := card{When: s.When + " (" + s.Zone + ")", Next: Spell(s.Next), Project: "A new one, with no grants", Folders: spellFolders(p.Folders), Model: s.Model, Prompt: s.Prompt}
 	if !s.Recurrence.exact.IsZero() { // It has no fixed time to bind until it runs.
-		c.When = "Once, " + tidy(args.When) + ", counted from when you approve"
+		c.When = "Once, " + line.Of(args.When) + ", counted from when you approve"
 	}
 	if s.Project != "" {
 		c.Project = "This chat's, with its folders and grants"

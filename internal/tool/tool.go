@@ -140,3 +140,11 @@ func New[A any](name, description, schema string, prepare func(context.Context, 
 		},
 	}
 }
+
+// Reading is a call that only reads, and gives text. Reads never ask, run side by side, and run again after a crash.
+func Reading(summary string, run func(context.Context) (string, error)) Prepared {
+	return Prepared{Summary: summary, Action: permit.Action{Class: permit.Read}, Run: func(ctx context.Context) (Result, error) {
+		text, err := run(ctx)
+		return Result{Text: text}, err
+	}}
+}

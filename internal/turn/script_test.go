@@ -18,6 +18,9 @@ import (
 	"tidebreak/internal/turn/chat/chattest"
 )
 
+// crashStride is how many events lie between two crashes that are tried.
+var crashStride = 1
+
 // TestScripts plays each story in testdata, and then again with a crash on
 // either side of each of its events. testdata/README.md has the language.
 func TestScripts(t *testing.T) {
@@ -33,7 +36,7 @@ func TestScripts(t *testing.T) {
 			database := dbtest.Open(t)
 			events, _ := play(newWorld(t, database, crash{}), string(script))
 			whole, replays := 0, 0
-			for seq := 2; seq <= events && !t.Failed(); seq++ {
+			for seq := 2; seq <= events && !t.Failed(); seq += crashStride {
 				for _, after := range []bool{false, true} {
 					t.Run(fmt.Sprintf("crash at %d, committed %t", seq, after), func(t *testing.T) {
 						replays++
@@ -44,7 +47,7 @@ func TestScripts(t *testing.T) {
 				}
 			}
 			t.Logf("%d replays, of which %d met every expectation", replays, whole)
-			if whole == 0 {
+			if whole == 0 && crashStride == 1 {
 				t.Error("every crash changed the story")
 			}
 		})

@@ -108,7 +108,7 @@ func (g *Gateway) Exchange(ctx context.Context, form url.Values) (Issued, error)
 	t, secret, err := g.Users.Issue(ctx, by.ID, users.Token{
 		Name: "Tidebreak on " + p.Device, Scope: users.GatewayScope, Parent: p.Parent, Expires: time.Now().Add(tokenLifetime),
 	})
-	if isFault(err) {
+	if problem.IsMendable(err) {
 		g.note(ctx, by, p.entry(audit.Refused, err.Error()))
 		return Issued{}, errors.Join(users.ErrUnknown, err)
 	} else if err != nil {

@@ -22,7 +22,7 @@ func (g *Gateway) Call(ctx context.Context, user string, call Call) (rest.Respon
 	entry := audit.Entry{Action: audit.Call, Target: call.API + " " + call.Operation, Outcome: audit.Unknown}
 	request, refusal, err := g.admit(ctx, user, call)
 	if err != nil {
-		if entry.Outcome, entry.Detail = audit.Refused, refusal; isFault(err) {
+		if entry.Outcome, entry.Detail = audit.Refused, refusal; problem.IsMendable(err) {
 			g.note(ctx, by, entry)
 		}
 		return rest.Response{}, err

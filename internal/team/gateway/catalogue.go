@@ -77,7 +77,7 @@ func (g *Gateway) Models(ctx context.Context, user string) ([]provider.Granted, 
 	held, err := g.held(ctx, user, modelKind)
 	models, asked := []provider.Granted{}, map[string]bool{}
 	for _, r := range held {
-		if _, err := g.Providers.Model(ctx, r.grantor, r.name); isFault(err) {
+		if _, err := g.Providers.Model(ctx, r.grantor, r.name); problem.IsMendable(err) {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -108,7 +108,7 @@ func (g *Gateway) APIs(ctx context.Context, user string) ([]API, error) {
 	apis := []API{}
 	for _, r := range held {
 		identity, operations, err := g.REST.Select(ctx, r.grantor, r.name, r.operations)
-		if err != nil && !isFault(err) {
+		if err != nil && !problem.IsMendable(err) {
 			return nil, err
 		}
 		if len(operations) > 0 {

@@ -130,11 +130,6 @@ func (g *Gateway) usable(ctx context.Context, r row) error {
 	return nil
 }
 
-// isFault tells what someone can mend from a failure of ours.
-func isFault(err error) bool {
-	return slices.Contains([]problem.Kind{problem.Invalid, problem.NotFound, problem.Conflict, problem.Forbidden}, problem.KindOf(err))
-}
-
 func (g *Gateway) view(ctx context.Context, r row) (Grant, error) {
 	grantor, err := g.Users.Get(ctx, r.grantor)
 	if err != nil {
@@ -144,7 +139,7 @@ func (g *Gateway) view(ctx context.Context, r row) (Grant, error) {
 	if r.kind == apiKind {
 		grant.Offer = Offer{API: r.name, Operations: r.operations}
 	}
-	if err := g.usable(ctx, r); isFault(err) {
+	if err := g.usable(ctx, r); problem.IsMendable(err) {
 		grant.Problem = err.Error()
 	} else if err != nil {
 		return grant, err

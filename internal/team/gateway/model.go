@@ -40,7 +40,7 @@ func (m *grantedModel) open(ctx context.Context) (row, model.Model, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.adapter == nil {
-		if m.adapter, err = m.Providers.Model(ctx, r.grantor, m.name); isFault(err) {
+		if m.adapter, err = m.Providers.Model(ctx, r.grantor, m.name); problem.IsMendable(err) {
 			err = problem.Conflict.Errorf("The provider behind %s is no longer set up. Tell one of your organisation's admins, or choose another model.", m.name)
 		}
 		m.grantor = r.grantor
@@ -58,7 +58,7 @@ func (m *grantedModel) Reply(ctx context.Context, req model.Request, emit func(m
 	}
 	entry := audit.Entry{Action: audit.Model, Target: m.name}
 	r, adapter, err := m.open(ctx)
-	if isFault(err) {
+	if problem.IsMendable(err) {
 		entry.Outcome, entry.Detail = audit.Refused, "Not granted, or no longer set up"
 		m.note(ctx, by, entry)
 		return model.Reply{}, err
@@ -113,7 +113,7 @@ func (m *grantedModel) untilWithdrawn(ctx context.Context, grantor string) error
 	defer stop()
 	for {
 		// The first look covers a withdrawal between the check and the watch.
-		if _, _, err := m.open(ctx); isFault(err) {
+		if _, _, err := m.open(ctx); problem.IsMendable(err) {
 			return err
 		}
 		select {

@@ -66,7 +66,7 @@ func (g *Gateway) Relay(ctx context.Context, user string, body []byte, w http.Re
 		return nil
 	}
 	failure, told := errors.AsType[*model.Error](err)
-	if cause := context.Cause(ctx); isFault(cause) {
+	if cause := context.Cause(ctx); problem.IsMendable(cause) {
 		failure = &model.Error{Message: cause.Error()}
 	} else if !told {
 		failure = &model.Error{Message: err.Error(), Transient: cause != nil} // Another node may take it.

@@ -24,7 +24,7 @@ func prepareList(_ context.Context, r *reach, args listArgs) (tool.Prepared, err
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	return reading("List "+p.label(), func(ctx context.Context) (string, error) {
+	return tool.Reading("List "+p.label(), func(ctx context.Context) (string, error) {
 		isWorkspace := p.inWorkspace() && p.rel == "."
 		lines, err := list(ctx, p)
 		if err != nil && (!isWorkspace || !errors.Is(err, fs.ErrNotExist)) {

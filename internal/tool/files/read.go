@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"tidebreak/internal/permit"
 	"tidebreak/internal/problem"
 	"tidebreak/internal/tool"
 )
@@ -39,7 +38,7 @@ func prepareRead(ctx context.Context, r *reach, args readArgs) (tool.Prepared, e
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	prepared := reading("Read "+p.label(), func(context.Context) (string, error) {
+	prepared := tool.Reading("Read "+p.label(), func(context.Context) (string, error) {
 		data, _, err := p.read()
 		if err != nil {
 			return "", p.failed("read", err)
@@ -85,13 +84,6 @@ func Bytes(dataDir string, env tool.Env, path string) ([]byte, error) {
 		return nil, problem.Invalid.Errorf("%s can't be shown, since it is not a readable file of at most %d MiB. Open it in another program.", p, maxFile>>20)
 	}
 	return data, nil
-}
-
-func reading(summary string, run func(context.Context) (string, error)) tool.Prepared {
-	return tool.Prepared{Summary: summary, Action: permit.Action{Class: permit.Read}, Run: func(ctx context.Context) (tool.Result, error) {
-		text, err := run(ctx)
-		return tool.Result{Text: text}, err
-	}}
 }
 
 // excerpt returns limit lines of text from line first on, or with no limit all of them.

@@ -59,7 +59,7 @@ func prepareSearch(_ context.Context, r *reach, args searchArgs) (tool.Prepared,
 			}
 		}
 	}
-	return reading(fmt.Sprintf("Search %s for %s", label, q), func(ctx context.Context) (string, error) {
+	return tool.Reading(fmt.Sprintf("Search %s for %s", label, q), func(ctx context.Context) (string, error) {
 		s := search{query: q, starts: starts}
 		return s.run(ctx, where)
 	}), nil

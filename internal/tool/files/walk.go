@@ -67,23 +67,16 @@ func (w walk) into(ctx context.Context, parent *os.Root, p place, rules ignores)
 	return w.through(ctx, dir, p, rules)
 }
 
-// ignores holds a matcher for each .gitignore above a place, the outermost first.
-type ignores []*gitignore.Matcher
+// ignores are the rules of the .gitignore files above a place, and of no others, so that matching costs the same however many a tree has.
+type ignores struct {
+	files   []ignoreFile
+	matcher *gitignore.Matcher // nil without any
+}
+
+type ignoreFile struct{ scope, patterns string }
 
 func (rules ignores) ignore(p place, isDir bool) bool {
-	if len(rules) == 0 {
-		return false
-	}
-	path := filepath.ToSlash(p.rel)
-	if isDir {
-		path += "/"
-	}
-	for _, matcher := range slices.Backward(rules) {
-		if match := matcher.MatchDetail(path); match.Matched {
-			return match.Ignored
-		}
-	}
-	return false
+	return rules.matcher != nil && rules.matcher.MatchPath(filepath.ToSlash(p.rel), isDir)
 }
 
 // rulesAbove gathers the rules that the directories above start lay on it.
@@ -98,7 +91,7 @@ func rulesAbove(start place) (rules ignores) {
 		}
 	}
 	if start.rel != "." && rules.ignore(start, true) {
-		return nil
+		return ignores{}
 	}
 	return rules
 }
@@ -106,16 +99,19 @@ func rulesAbove(start place) (rules ignores) {
 // withRulesOf adds dir's .gitignore, whose rules hold only below it. A repository starts afresh.
 func withRulesOf(dir *os.Root, here place, rules ignores) ignores {
 	if _, err := dir.Lstat(".git"); err == nil {
-		rules = nil
+		rules = ignores{}
 	}
 	patterns, _, err := readFile(dir, ".gitignore")
 	if err != nil {
 		return rules
 	}
-	matcher, scope := gitignore.New(""), filepath.ToSlash(here.rel)
+	scope := filepath.ToSlash(here.rel)
 	if scope == "." {
 		scope = ""
 	}
-	matcher.AddPatterns([]byte(plainUTF8.decodeLeniently(patterns)), scope)
-	return append(slices.Clip(rules), matcher)
+	rules = ignores{append(slices.Clip(rules.files), ignoreFile{scope, plainUTF8.decodeLeniently(patterns)}), gitignore.New("")}
+	for _, file := range rules.files {
+		rules.matcher.AddPatterns([]byte(file.patterns), file.scope)
+	}
+	return rules
 }

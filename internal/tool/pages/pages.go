@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tidebreak/internal/permit"
 	"tidebreak/internal/tool"
 )
 
@@ -73,14 +72,7 @@ func Tool() tool.Tool {
 	return tool.New("read_tool_result", "Read more of a long or earlier result, by its id and offset.",
 		`{"type":"object","properties":{"id":{"type":"string"},"offset":{"type":"integer","minimum":0}},"required":["id"],"additionalProperties":false}`,
 		func(_ context.Context, env tool.Env, args arguments) (tool.Prepared, error) {
-			return tool.Prepared{
-				Summary: "Read a long or earlier result",
-				Action:  permit.Action{Class: permit.Read},
-				Run: func(ctx context.Context) (tool.Result, error) {
-					text, err := read(ctx, env, args)
-					return tool.Result{Text: text}, err
-				},
-			}, nil
+			return tool.Reading("Read a long or earlier result", func(ctx context.Context) (string, error) { return read(ctx, env, args) }), nil
 		})
 }
 

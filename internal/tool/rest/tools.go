@@ -30,10 +30,7 @@ func (a *APIs) Tools(ctx context.Context, owner string) ([]tool.Tool, error) {
 		return []tool.Tool{a.draftTool(owner)}, err
 	}
 	reading := func(summary string, read func(context.Context) (string, error)) (tool.Prepared, error) {
-		return tool.Prepared{Summary: summary, Action: permit.Action{Class: permit.Read}, Run: func(ctx context.Context) (tool.Result, error) {
-			text, err := read(ctx)
-			return tool.Result{Text: text}, err
-		}}, nil
+		return tool.Reading(summary, read), nil
 	}
 	return []tool.Tool{
 		tool.New("search_api", "Find a connected REST API's operations by keywords, or list them. The APIs are: "+strings.Join(names, ", ")+".",

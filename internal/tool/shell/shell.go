@@ -17,6 +17,7 @@ import (
 
 	"tidebreak/internal/egress"
 	"tidebreak/internal/host"
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/quota"
 	"tidebreak/internal/sandbox"
@@ -97,7 +98,7 @@ func (s *shell) prepare(ctx context.Context, env tool.Env, args arguments) (tool
 		action.AlwaysAsks = !trusted
 	}
 	return tool.Prepared{
-		Summary: "Run " + excerpt(c.Text), Action: action,
+		Summary: "Run " + line.Short(c.Text, 80), Action: action,
 		Run: func(ctx context.Context) (tool.Result, error) { return s.run(ctx, env, box, c) },
 	}, nil
 }
@@ -118,14 +119,6 @@ func (s *shell) describe(env tool.Env, args arguments) (c permit.Command, err er
 	}
 	c.Folders, c.Dir, err = s.reach(env, args)
 	return c, err
-}
-
-func excerpt(command string) string {
-	line := strings.Join(strings.Fields(command), " ")
-	if short := fmt.Sprintf("%.79s", line); short != line {
-		return short + "…"
-	}
-	return line
 }
 
 func (s *shell) run(ctx context.Context, env tool.Env, box sandbox.Sandbox, c permit.Command) (tool.Result, error) {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"tidebreak/internal/egress"
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/source"
 	"tidebreak/internal/tool"
@@ -41,7 +42,7 @@ func (w *Web) prepareFetch(_ context.Context, env tool.Env, args struct{ URL str
 	}
 	site := siteOf(address)
 	return tool.Prepared{
-		Summary: "Fetch " + address.Host + oneLine(strings.TrimSuffix(address.RequestURI(), "/"), 40), Action: permit.Action{Class: permit.Fetch, Site: site},
+		Summary: "Fetch " + address.Host + line.Short(strings.TrimSuffix(address.RequestURI(), "/"), 40), Action: permit.Action{Class: permit.Fetch, Site: site},
 		Preview: func() *tool.Preview {
 			return &tool.Preview{Effect: "This sends the whole address to " + site + ", without cookies or sign-in."}
 		},

@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"tidebreak/internal/line"
 	"tidebreak/internal/permit"
 	"tidebreak/internal/scrub"
 	"tidebreak/internal/tool"
@@ -38,7 +39,7 @@ func (w *Web) prepareSearch(ctx context.Context, env tool.Env, args struct{ Quer
 		return tool.Prepared{}, errors.New("The network that you were given doesn't reach a search service. Go on without it.")
 	}
 	chosen, err := w.load(ctx, env.Owner)
-	prepared := tool.Prepared{Summary: "Search the web for “" + oneLine(query, maxQuery) + "”", Action: permit.Action{Class: permit.Fetch}, NeedsSearch: chosen.Name == ""}
+	prepared := tool.Prepared{Summary: "Search the web for “" + line.Short(query, maxQuery) + "”", Action: permit.Action{Class: permit.Fetch}, NeedsSearch: chosen.Name == ""}
 	if !prepared.NeedsSearch {
 		prepared.Preview = func() *tool.Preview {
 			return &tool.Preview{Effect: "This sends the query to " + chosen.Title + ".", Basis: chosen.address}
@@ -71,16 +72,9 @@ func (w *Web) search(ctx context.Context, owner string, chosen choice, query str
 		text = "Nothing was found. Try other words."
 	}
 	for i, h := range hits[:min(len(hits), maxResults)] {
-		text += fmt.Sprintf("\n\n%d. %s\n%s\n%s", i+1, oneLine(html.UnescapeString(h.Title), 200), oneLine(h.URL, maxURL), oneLine(html.UnescapeString(h.snippet()), maxSnippet))
+		text += fmt.Sprintf("\n\n%d. %s\n%s\n%s", i+1, line.Short(html.UnescapeString(h.Title), 200), line.Short(h.URL, maxURL), line.Short(html.UnescapeString(h.snippet()), maxSnippet))
 	}
 	return text, nil
-}
-
-func oneLine(text string, most int) string {
-	if text = strings.Join(strings.Fields(text), " "); utf8.RuneCountInString(text) > most {
-		return fmt.Sprintf("%.*s…", most, text)
-	}
-	return text
 }
 
 // ask hides the key wherever the service echoes it.
@@ -151,5 +145,5 @@ func refusal(service SearchService, status int, body []byte) error {
 	case status < http.StatusInternalServerError:
 		remedy = "Check the query, and the account's plan at " + service.Keys + "."
 	}
-	return fmt.Errorf("%s answered %s. %s", service.Title, strings.TrimRight(fmt.Sprint(status, ": ", oneLine(complaint(decoded), 300)), ":. "), remedy)
+	return fmt.Errorf("%s answered %s. %s", service.Title, strings.TrimRight(fmt.Sprint(status, ": ", line.Short(complaint(decoded), 300)), ":. "), remedy)
 }

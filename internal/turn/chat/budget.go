@@ -90,7 +90,7 @@ func (s *State) askAboutBudget() Step {
 	}}})
 }
 
-func (s *State) answerBudget(d Decision) {
+func (s *State) answerBudget() {
 	spent := s.TurnUsage()
 	s.turn.budget = budget{allowed: spent.Cost}
 	if spent.Unpriced > 0 && !s.turn.stopping {

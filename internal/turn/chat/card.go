@@ -198,7 +198,7 @@ func (e Decided) apply(s *State) {
 		c.decision = &e.Decision
 		s.keepDecision(c, e.Decision)
 	} else if card := s.turn.budget.card; card != nil && card.ID == e.Card {
-		s.answerBudget(e.Decision)
+		s.answerBudget()
 	} else if live := s.turn.live; live != nil && live.ID == e.Card {
 		live.decided = true
 	} else {

@@ -3,9 +3,9 @@ package chat
 import (
 	"cmp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"tidebreak/internal/line"
 	"tidebreak/internal/problem"
 )
 
@@ -14,29 +14,25 @@ const maxTitle = 200 // characters
 // title is a message's first sentence, or as many of its words as fit a sidebar.
 func title(text string) string {
 	const length = 60
-	line, _, _ := strings.Cut(strings.TrimLeft(text, " \t\r\n#>*"), "\n")
-	line = tidy(strings.ToValidUTF8(line[:min(len(line), 8*length)], ""))
-	runes := []rune(cmp.Or(line, "Untitled"))
+	first, _, _ := strings.Cut(strings.TrimLeft(text, " \t\r\n#>*"), "\n")
+	first = line.Of(first[:min(len(first), 8*length)])
+	runes := []rune(cmp.Or(first, "Untitled"))
 	if len(runes) <= length {
 		return string(runes)
 	}
-	line = string(runes[:length])
-	if end := max(strings.Index(line, ". "), strings.Index(line, "? ")); end >= length/4 {
-		return strings.TrimSuffix(line[:end+1], ".")
+	first = string(runes[:length])
+	if end := max(strings.Index(first, ". "), strings.Index(first, "? ")); end >= length/4 {
+		return strings.TrimSuffix(first[:end+1], ".")
 	}
-	if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
-		line = line[:space]
+	if space := strings.LastIndexByte(first, ' '); space > len(first)/2 {
+		first = first[:space]
 	}
-	return strings.TrimRight(line, ",;:") + "…"
-}
-
-func tidy(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return strings.TrimRight(first, ",;:") + "…"
 }
 
 // Rename gives the chat a title of the user's.
 func (s *State) Rename(title string) ([]Event, error) {
-	if title = tidy(title); title == "" || utf8.RuneCountInString(title) > maxTitle {
+	if title = line.Of(title); title == "" || utf8.RuneCountInString(title) > maxTitle {
 		return nil, problem.Invalid.Errorf("A title has from 1 to %d characters.", maxTitle)
 	}
 	return []Event{Renamed{title}}, nil
