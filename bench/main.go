@@ -12,6 +12,7 @@ import (
 
 const usage = `usage:
   bench run [flags] PEER.sh...   measure the peers and print a table
+  bench chart PAGE               draw the published table as SVG
   bench model PORT               serve the scripted model on loopback
   bench mcp FILE                 serve MCP on stdio; append writes to FILE
   bench floor PROMPT             run a turn with the least work possible`
@@ -21,6 +22,8 @@ func main() {
 	switch args := os.Args[1:]; {
 	case len(args) >= 2 && args[0] == "run":
 		err = run(args[1:])
+	case len(args) == 2 && args[0] == "chart":
+		err = chart(readFile(args[1]), os.Stdout)
 	case len(args) == 2 && args[0] == "model":
 		err = http.ListenAndServe("127.0.0.1:"+args[1], new(model))
 	case len(args) == 2 && args[0] == "mcp":

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,18 +26,22 @@ func number(b *testing.B, text, label string) float64 {
 }
 
 // cost is what a server holds, and has spent.
-type cost struct{ residentMB, cpuMS float64 }
+type cost struct{ residentMB, privateMB, cpuMS float64 }
 
 func (s *server) cost(b *testing.B) (c cost) {
 	process := fmt.Sprint("/proc/", s.cmd.Process.Pid)
 	status, err := os.ReadFile(process + "/status")
 	must(b, err)
 	c.residentMB = number(b, string(status), "VmRSS:") / 1024
+	c.privateMB = number(b, string(status), "RssAnon:") / 1024
 	threads, _ := filepath.Glob(process + "/task/*/schedstat") // The pattern is sound.
 	for _, thread := range threads {
 		stat, err := os.ReadFile(thread)
 		must(b, err)
 		c.cpuMS += number(b, string(stat), "") / 1e6
+	}
+	if c.cpuMS == 0 {
+		b.Fatal("this kernel keeps no schedstat")
 	}
 	return c
 }
@@ -51,12 +56,14 @@ func BenchmarkIdle(b *testing.B) {
 	const watch, turns = 20 * time.Second, 10_000
 	u := newUser(b, scripted.FromPrompt)
 	report := func(s *server, name string) {
+		http.DefaultClient.CloseIdleConnections()
 		time.Sleep(watch)
 		before := s.cost(b)
 		time.Sleep(watch)
 		after := s.cost(b)
 		b.ReportMetric(after.residentMB, "MB-"+name)
-		b.ReportMetric(100*(after.cpuMS-before.cpuMS)/float64(watch.Milliseconds()), "%CPU-"+name)
+		b.ReportMetric(after.privateMB, "private-MB-"+name)
+		b.ReportMetric(after.cpuMS-before.cpuMS, "CPU-ms-"+name)
 		b.ReportMetric(s.goroutines(b), "goroutines-"+name)
 	}
 	s := u.serve()

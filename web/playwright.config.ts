@@ -1,9 +1,7 @@
 import { defineConfig } from "@playwright/test";
 
 /** These store the most. The others meet PostgreSQL among the slow suites. */
-const storing = "agents apps cards fork history usage"
-  .split(" ")
-  .map((name) => `${name}.spec.ts`);
+const storing = "agents apps cards fork history usage".split(" ").map((name) => `${name}.spec.ts`);
 
 export default defineConfig<object, { postgres: boolean }>({
   testDir: "tests",

@@ -1,6 +1,9 @@
 package db
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"io/fs"
 	"testing"
 	"testing/fstest"
@@ -17,4 +20,11 @@ func AddMigration(t *testing.T, statement string) {
 		files[name] = &fstest.MapFile{Data: data}
 	}
 	migrations, schemaVersion = files, 9999
+}
+
+func TestAReleasedMigrationNeverChanges(t *testing.T) {
+	data, err := fs.ReadFile(migrations, "0001_schema.sql")
+	if sum := sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))); hex.EncodeToString(sum[:]) != "d10d26620a3fe9c8f610d686819242ffd31c58b38829ee5f5bda06d54c4cc6e6" {
+		t.Errorf("Format 1 is frozen. Add a migration instead. %v", err)
+	}
 }

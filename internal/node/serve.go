@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,6 +19,7 @@ import (
 
 	"tidebreak/internal/heap"
 	"tidebreak/internal/problem"
+	"tidebreak/internal/turn/journal"
 	"tidebreak/web"
 )
 
@@ -101,6 +103,7 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 	})
 	group.Go(func() error { n.pruneServers(ctx); return nil })
 	group.Go(func() error { n.server.Apps.KeepTidy(ctx); return nil })
+	group.Go(func() error { n.shrinkAtRest(ctx); return nil })
 	group.Go(func() error { n.server.KeepMeasuring(ctx); return nil })
 	group.Go(func() error {
 		defer stop()
@@ -126,4 +129,20 @@ func (n *Node) run(asked context.Context, listener net.Listener, handler http.Ha
 	defer cancel()
 	_ = server.Shutdown(grace) // Whoever is still connected after it is cut off.
 	return errors.Join(server.Close(), group.Wait())
+}
+
+// shrinkAtRest gives memory back once after each spell of work, where Go would take many minutes over it.
+func (n *Node) shrinkAtRest(ctx context.Context) {
+	const quiet = 10 * time.Second
+	changed, timer := n.server.Journal.ListChanges(journal.Everyone), time.AfterFunc(quiet, debug.FreeOSMemory)
+	defer changed.Close()
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed.C:
+			timer.Reset(quiet)
+		}
+	}
 }

@@ -188,3 +188,26 @@ test("a page with charts draws offline", async ({ page, app, open }) => {
   await expect(page.frameLocator("iframe[title*=budget]").getByRole("slider")).toHaveCount(5);
   await picture(page, "mcp-budget");
 });
+
+test("a file that an app wrote over is put back from its calls", async ({ page, app }) => {
+  app.write("a.md", "Mine");
+  const id = await app.cli(
+    "app",
+    "import",
+    bundle(app, "<h1>Writer</h1>", [{ folder: "notes", access: "read-write" }]),
+  );
+  await app.cli("app", "grant", id, "--folder", `notes=${app.notes}`, "--yes");
+  await app.cli("app", "call", id, "notes", "write", "--args", JSON.stringify({ path: "a.md", content: "The app's" }));
+  await sidebar(page).getByRole("link", { name: "Apps" }).click();
+  await page
+    .getByRole("main")
+    .getByRole("link", { name: /Reader/ })
+    .click();
+  await button(page, "Calls").click();
+  await button(page, "Put the earlier file back").click();
+  await expect(page.getByRole("listitem").filter({ hasText: "notes · undo" })).toContainText("Done");
+  expect(readFileSync(join(app.notes, "a.md"), "utf8")).toBe("Mine");
+  await look(page, "apps-undo");
+  await app.cli("app", "undo", id, "2");
+  expect(readFileSync(join(app.notes, "a.md"), "utf8")).toBe("The app's");
+});

@@ -92,7 +92,7 @@ for (const [colorScheme, viewport] of [
         await page.screenshot({ path: `${process.env.SCREENSHOTS}/rest-${colorScheme}-${name}.png` });
     }
 
-    test("an API is added, searched, tried, moved and removed", async ({ page, open, service }) => {
+    test("an API is added, searched, tried, moved and removed", async ({ page, app, open, service }) => {
       await open(settings);
       await button(page, "Add API").click();
       await page.getByRole("radio", { name: "File" }).check();
@@ -143,11 +143,13 @@ for (const [colorScheme, viewport] of [
       await field(page, "Authentication").selectOption("oauth");
       await field(page, "Client id").fill("tidebreak");
       await expect(field(page, "Token URL")).toHaveValue(`${service.url}/token`);
-      await button(page, "Headers, proxy and certificates").click();
+      await button(page, "Headers, proxy and other options").click();
       await field(page, "Timeout (ms)").fill("5000");
+      await page.getByRole("switch", { name: "Path values may hold slashes" }).click();
       await look(page, "network");
       await button(page, "Save").click();
       await expect(row(page, "tracker").getByRole("status")).toHaveText("Needs attention");
+      expect((await app.api("GET", "/apis/tracker")).config.slashes).toBe(true);
       await look(page, "list");
       await button(page, "Sign in").click();
       await expect(row(page, "tracker")).toContainText("Signed in");

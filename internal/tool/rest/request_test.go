@@ -241,3 +241,14 @@ func TestACompanysProxyAndAuthority(t *testing.T) {
 	f.wantReply("getIssue", first, `200 "inside"`)
 	f.wantSeen(slices.Repeat([]string{"CONNECT example.com:443"}, 5)...)
 }
+
+func TestAPathValueHoldsASlashOnlyIfTheUserAllowsIt(t *testing.T) {
+	f := newFixture(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, path.Base(r.URL.EscapedPath())) })
+	config := f.add(Config{}, Secrets{}).Config
+	const args = `{"path": {"id": "1/secrets"}}`
+	_, err := f.call("getIssue", args)
+	f.wantError(err, false, "--slashes")
+	config.Slashes = true
+	f.edit(Settings{Config: config})
+	f.wantReply("getIssue", args, `200 "1%2Fsecrets"`)
+}

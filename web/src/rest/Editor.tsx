@@ -85,7 +85,7 @@ export function Editor({ connected, name, onClose }: Props) {
             <Credential {...fields} isSet={!!stored?.secret && form.auth === before?.config.auth} />
           </>
         )}
-        <Fold line="Headers, proxy and certificates" startOpen={form.headers.length > 0}>
+        <Fold line="Headers, proxy and other options" startOpen={form.headers.length > 0}>
           <Network {...fields} headers={stored?.headers ?? []} hasLogin={!!before?.stored.proxy_login} />
         </Fold>
         <Footer error={described ? save.error : read.error}>
