@@ -36,6 +36,8 @@ export function Agents() {
         action={
           <input
             key={atOnce}
+            // The saved value would replace what was typed before it came.
+            disabled={atOnce === undefined}
             type="number"
             aria-label="Agents at once"
             min={1}

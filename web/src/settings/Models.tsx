@@ -7,7 +7,8 @@ import { Section } from "./Section";
 
 export default function Models() {
   const change = useChangeSettings();
-  const { utility_model: utility, budget = 0 } = useSettings().data ?? {};
+  const settings = useSettings().data;
+  const { utility_model: utility, budget = 0 } = settings ?? {};
   return (
     <>
       <Section
@@ -39,6 +40,7 @@ export default function Models() {
         action={
           <input
             key={budget}
+            disabled={!settings}
             type="number"
             aria-label="Budget for each turn"
             min={0}
