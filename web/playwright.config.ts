@@ -28,7 +28,8 @@ export default defineConfig<object, { postgres: boolean }>({
     {
       name: "postgres-rest",
       testMatch: "*.spec.ts",
-      testIgnore: [...storing, "team.spec.ts", "gateway.spec.ts"],
+      // In the last two, the app is a laptop, which has no PostgreSQL.
+      testIgnore: [...storing, "team.spec.ts", "gateway.spec.ts", "jobs.spec.ts"],
       use: { postgres: true },
     },
     // scripts/with-firefox finds or installs it.
